@@ -1,0 +1,66 @@
+#include <breccia/core/backend.hpp>
+#include <breccia/core/error.hpp>
+
+namespace breccia {
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+namespace {
+
+void check(cudaError_t code) {
+  if (code != cudaSuccess) fail("CUDA graph: ", cudaGetErrorString(code));
+}
+
+// The default stream cannot be captured, so each host thread records on a stream of its own.
+const ExecutionSpace& recording_space() {
+  thread_local const ExecutionSpace* const space = [] {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    const auto* instance = new ExecutionSpace(stream);
+    Kokkos::push_finalize_hook([instance, stream] {
+      delete instance;
+      cudaStreamDestroy(stream);
+    });
+    return instance;
+  }();
+  return *space;
+}
+
+}  // namespace
+
+struct Replay::Recording {
+  cudaGraphExec_t graph = nullptr;
+  ~Recording() {
+    if (graph != nullptr) cudaGraphExecDestroy(graph);
+  }
+};
+
+void Replay::run(const ExecutionSpace& space, const Work& work) {
+  // The first run is a plain one, since Kokkos prepares a kernel at its first launch with calls
+  // that cannot be captured. Kokkos Tools need every launch, and fence after it.
+  if (!recording_ || Kokkos::Profiling::profileLibraryLoaded()) {
+    recording_ = std::make_shared<Recording>();
+    work(space);
+    return;
+  }
+  if (recording_->graph == nullptr) {
+    const ExecutionSpace& recorder = recording_space();
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(recorder.cuda_stream(), cudaStreamCaptureModeRelaxed));
+    work(recorder);
+    check(cudaStreamEndCapture(recorder.cuda_stream(), &graph));
+    const cudaError_t code = cudaGraphInstantiateWithFlags(&recording_->graph, graph, 0);
+    cudaGraphDestroy(graph);
+    check(code);
+  }
+  check(cudaGraphLaunch(recording_->graph, space.cuda_stream()));
+}
+
+#else
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it has state on CUDA
+void Replay::run(const ExecutionSpace& space, const Work& work) { work(space); }
+
+#endif
+
+}  // namespace breccia

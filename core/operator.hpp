@@ -1,0 +1,53 @@
+// What a Krylov method needs of a matrix and of a preconditioner.
+#pragma once
+
+#include <breccia/core/array.hpp>
+#include <breccia/core/halo.hpp>
+#include <cstdint>
+#include <optional>
+
+namespace breccia {
+
+/// A square linear map on block vectors. Its inputs have room for the ghosts after the owned
+/// entries, and it refreshes them. Calls are collective and ordered on `space()`.
+template <class Scalar>
+class Operator {
+ public:
+  virtual ~Operator() = default;
+  virtual const ExecutionSpace& space() const = 0;
+  virtual const Halo& halo() const = 0;
+  virtual int block_size() const = 0;
+
+  /// y = A x. The two must not overlap.
+  virtual void apply(const Vector<Scalar>& x, const Vector<Scalar>& y) const = 0;
+  /// r = scale (b - A x), evaluated in double and rounded once.
+  virtual void residual(const Vector<const Scalar>& b, const Vector<Scalar>& x, double scale,
+                        const Vector<Scalar>& r) const = 0;
+
+  /// The scalar unknowns that this rank owns.
+  std::int64_t size() const { return std::int64_t(halo().owned()) * block_size(); }
+  /// The length of an input: `size()` and the ghosts.
+  std::int64_t ghosted_size() const { return std::int64_t(halo().extent()) * block_size(); }
+};
+
+/// How much of its last set-up a preconditioner may keep.
+enum class Reuse {
+  nothing,    ///< Derive everything from the values.
+  structure,  ///< Keep choices made for earlier values, such as the coarse grids.
+};
+
+/// A linear map that approximates the inverse of the matrix it was constructed from.
+/// Calls are collective and ordered on that matrix's execution space.
+template <class Scalar>
+class Preconditioner {
+ public:
+  virtual ~Preconditioner() = default;
+
+  /// Takes in the matrix's current values; the first call must reuse nothing. Returns the global
+  /// row of a pivot block that has no inverse, if there is one; `apply` is then meaningless.
+  virtual std::optional<std::int64_t> update(Reuse reuse) = 0;
+  /// z = M r, on the owned entries. The two may be the same vector.
+  virtual void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) = 0;
+};
+
+}  // namespace breccia

@@ -1,0 +1,73 @@
+#include <breccia/core/dispatch.hpp>
+#include <breccia/core/parallel.hpp>
+#include <breccia/core/spmv.hpp>
+
+namespace breccia {
+
+namespace {
+
+/// A CPU thread takes a block row at a time. A GPU thread takes one scalar row, so that
+/// neighbouring threads read a block together, and asks for several blocks before it uses any.
+template <int B, class Sum, class Scalar>
+struct BlockRows {
+  static constexpr int height = on_gpu ? 1 : B;
+  static constexpr int batch = !on_gpu ? 1 : B <= 3 ? 4 : 2;
+
+  const int* offsets;
+  const int* columns;
+  const Scalar* values;
+  const Scalar* x;
+  const Scalar* b;
+  Sum scale;
+  Scalar* y;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t row = item / (B / height);
+    const int top = int(item % (B / height));
+    const int end = offsets[row + 1];
+    Sum sums[height][B] = {};
+    for (int first = offsets[row]; first < end; first += batch) {
+      BRECCIA_UNROLL
+      for (int u = 0; u < batch; ++u) {
+        const bool real = u == 0 || u < end - first;
+        const int k = real ? first + u : first;
+        const Scalar* const a = values + (std::int64_t(k) * B + top) * B;
+        const Scalar* const xk = x + std::int64_t(columns[k]) * B;
+        BRECCIA_UNROLL
+        for (int e = 0; e < height * B; ++e) {
+          const Sum sum = sums[e / B][e % B] + Sum(a[e]) * Sum(xk[e % B]);
+          sums[e / B][e % B] = real ? sum : sums[e / B][e % B];
+        }
+      }
+    }
+    BRECCIA_UNROLL
+    for (int r = 0; r < height; ++r) {
+      const std::int64_t i = item * height + r;
+      Sum product = sums[r][0];
+      BRECCIA_UNROLL
+      for (int c = 1; c < B; ++c) product += sums[r][c];
+      y[i] = Scalar(scale * ((b != nullptr ? Sum(b[i]) : Sum(0)) - product));
+    }
+  }
+};
+
+}  // namespace
+
+template <class Sum, class Scalar>
+void spmv(const BlockMatrix<Scalar>& a, const Scalar* x, const Scalar* b, double scale, Scalar* y) {
+  const Pattern& pattern = a.pattern();
+  with_block_size(a.block_size(), [&](auto size) {
+    using Kernel = BlockRows<decltype(size)::value, Sum, Scalar>;
+    for_each("breccia::spmv", a.space(), a.size() / Kernel::height,
+             Kernel{pattern.offsets.data(), pattern.columns.data(), a.values().data(), x, b, Sum(scale), y},
+             pattern.mean_length() * size);
+  });
+}
+
+template void spmv<double>(const BlockMatrix<double>&, const double*, const double*, double, double*);
+#if BRECCIA_FLOAT
+template void spmv<double>(const BlockMatrix<float>&, const float*, const float*, double, float*);
+template void spmv<float>(const BlockMatrix<float>&, const float*, const float*, double, float*);
+#endif
+
+}  // namespace breccia

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <Kokkos_Timer.hpp>
+#include <breccia/core/backend.hpp>
+#include <utility>
+
+namespace breccia {
+
+/// Times the work on an execution space, fencing at each reading.
+class Stopwatch {
+ public:
+  explicit Stopwatch(ExecutionSpace space) : space_(std::move(space)) { lap(); }
+
+  /// Seconds since construction or the last lap.
+  double lap() {
+    space_.fence();
+    const double seconds = timer_.seconds();
+    timer_.reset();
+    return seconds;
+  }
+
+ private:
+  ExecutionSpace space_;
+  Kokkos::Timer timer_;
+};
+
+}  // namespace breccia

@@ -1,0 +1,116 @@
+// The scalar matrices of the AMG hierarchy, and kernels over their rows.
+#pragma once
+
+#include <breccia/core/parallel.hpp>
+#include <breccia/core/pattern.hpp>
+#include <breccia/precond/knob.hpp>
+
+namespace breccia {
+
+template <class Real>
+struct Csr {
+  Pattern pattern;
+  Vector<Real> values;
+};
+
+/// A Csr as kernels take it.
+template <class Real>
+struct CsrRows {
+  const int* offsets;
+  const int* columns;
+  Real* values;
+
+  CsrRows(const Csr<Real>& a)  // NOLINT(google-explicit-constructor)
+      : offsets(a.pattern.offsets.data()), columns(a.pattern.columns.data()), values(a.values.data()) {}
+};
+
+/// GPU threads to give a row so that each has about `load` entries: a power of two.
+inline int lanes_for(const Pattern& pattern, int load) {
+  const int most = std::min(32, Kokkos::TeamPolicy<ExecutionSpace>::vector_length_max());
+  int lanes = 1;
+  while (lanes < most && lanes * load < pattern.mean_length()) lanes *= 2;
+  return lanes;
+}
+
+namespace detail {
+
+template <class Real, class Finish>
+struct RowProducts {
+  static constexpr int batch = on_gpu ? 4 : 1;
+  CsrRows<Real> a;
+  const Real* x;
+  int rows;
+  int lanes;
+  Finish finish;
+
+  KOKKOS_FORCEINLINE_FUNCTION Real partial(int first, int end, int stride) const {
+    Real sum = 0;
+    for (int k = first; k < end; k += batch * stride) {
+      BRECCIA_UNROLL
+      for (int u = 0; u < batch; ++u) {
+        const bool real = u * stride < end - k;
+        const int entry = real ? k + u * stride : k;
+        sum += (real ? a.values[entry] : Real(0)) * x[a.columns[entry]];
+      }
+    }
+    return sum;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const { finish(i, partial(a.offsets[i], a.offsets[i + 1], 1)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const int i = team.league_rank() * team.team_size() + team.team_rank();
+    if (i >= rows) return;
+    Real product = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, lanes),
+        [&](int lane, Real& sum) { sum += partial(a.offsets[i] + lane, a.offsets[i + 1], lanes); }, product);
+    Kokkos::single(Kokkos::PerThread(team), [&] { finish(i, product); });
+  }
+};
+
+template <class Body>
+struct EachEntry {
+  const int* offsets;
+  int rows;
+  Body body;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k) body(i, k);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const int i = team.league_rank() * team.team_size() + team.team_rank();
+    if (i < rows) Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, offsets[i], offsets[i + 1]), [&](int k) { body(i, k); });
+  }
+};
+
+/// Runs a kernel that can take a row either alone or, on a GPU, with `lanes` threads.
+template <class Kernel>
+void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& pattern, int lanes, const Kernel& kernel) {
+  if constexpr (on_gpu) {
+    Kokkos::parallel_for(label, teams(space, divide_up(pattern.rows, team_threads / lanes), lanes), kernel);
+  } else {
+    for_each(label, space, pattern.rows, kernel, pattern.mean_length());
+  }
+}
+
+}  // namespace detail
+
+/// Calls `finish(i, (A x)_i)` for each row.
+template <class Real, class Finish>
+void for_each_product(const char* label, const ExecutionSpace& space, const Csr<Real>& a, const Real* x,
+                      const Finish& finish) {
+  // A matrix too small to fill the GPU waits on latency, which more threads shorten.
+  const int lanes = lanes_for(a.pattern, a.pattern.entries() > 4 * space.concurrency() ? int(KNOB("LOAD", 8)) : int(KNOB("LOADS", 2)));
+  detail::launch_rows(label, space, a.pattern, lanes,
+                      detail::RowProducts<Real, Finish>{a, x, a.pattern.rows, lanes, finish});
+}
+
+/// Calls `body(row, entry)` for each entry, in any order.
+template <class Body>
+void for_each_entry(const char* label, const ExecutionSpace& space, const Pattern& pattern, const Body& body) {
+  detail::launch_rows(label, space, pattern, lanes_for(pattern, 1),
+                      detail::EachEntry<Body>{pattern.offsets.data(), pattern.rows, body});
+}
+
+}  // namespace breccia

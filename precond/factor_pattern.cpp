@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <breccia/precond/factor_pattern.hpp>
+#include <breccia/precond/knob.hpp>
+#include <breccia/precond/ordering.hpp>
+#include <numeric>
+
+namespace breccia {
+
+namespace {
+
+void choose_order(const ExecutionSpace& space, const Pattern& matrix, Elimination elimination, FactorPattern& factor) {
+  const int period = int(KNOB("PERIOD", 32));
+  std::vector<int> positions(matrix.rows);
+  std::iota(positions.begin(), positions.end(), 0);
+
+  if (elimination == Elimination::diagonal) {
+    factor.schedule = Schedule(space, {0, matrix.rows});
+  } else if (!on_gpu && !worth_threads(space, matrix.entries() / period) && KNOB("STAGED", 0) == 0) {
+    factor.schedule = Schedule(matrix.rows);
+  } else {
+    space.fence();
+    const auto offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.offsets);
+    const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.columns);
+    const std::vector<int> stages =
+        assign_stages(offsets.data(), columns.data(), matrix.rows, elimination == Elimination::tuned ? period : 0);
+
+    // A stable counting sort by stage.
+    std::vector<int> stage_offsets(stages.empty() ? 1 : *std::max_element(stages.begin(), stages.end()) + 2);
+    for (int i = 0; i < matrix.rows; ++i) positions[i] = stage_offsets[stages[i] + 1]++;
+    std::partial_sum(stage_offsets.begin(), stage_offsets.end(), stage_offsets.begin());
+    for (int i = 0; i < matrix.rows; ++i) positions[i] += stage_offsets[stages[i]];
+    factor.schedule = Schedule(space, std::move(stage_offsets));
+  }
+  factor.positions = to_device(space, "positions", positions);
+}
+
+/// Calls `visit(side, column, entry)` for the off-diagonal entries of a row that the factors keep.
+/// Side 0 is left of the diagonal, and 1 right.
+struct KeptEntries {
+  Pattern matrix;
+  Indices positions;
+  bool any;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, const Visit& visit) const {
+    for (int k = matrix.offsets(i); any && k < matrix.offsets(i + 1); ++k) {
+      const int j = matrix.columns(k);
+      if (j != i && j < matrix.rows) visit(positions(j) < positions(i) ? 0 : 1, positions(j), k);
+    }
+  }
+};
+
+void split_rows(const ExecutionSpace& space, const KeptEntries& kept, const Indices& diagonal_entries,
+                FactorPattern& factor) {
+  const int rows = factor.rows;
+  const Indices offsets = allocate<int>("factor_offsets", 2 * std::size_t(rows) + 1);
+  const Indices diagonal_sources = allocate<int>("factor_diagonal_sources", rows);
+  for_each(
+      "breccia::factor_count", space, rows, KOKKOS_LAMBDA(int i) {
+        int left = 0;
+        int right = 0;
+        kept(i, [&](int side, int /*column*/, int /*entry*/) { ++(side == 0 ? left : right); });
+        const int p = kept.positions(i);
+        offsets(p) = left;
+        offsets(rows + p) = right;
+        diagonal_sources(p) = diagonal_entries(i);
+      });
+
+  const int entries = counts_to_offsets(space, offsets);
+  const Indices columns = allocate<int>("factor_columns", entries);
+  const Indices sources = allocate<int>("factor_sources", entries);
+  for_each(
+      "breccia::factor_fill", space, rows, KOKKOS_LAMBDA(int i) {
+        int left = offsets(kept.positions(i));
+        int right = offsets(rows + kept.positions(i));
+        kept(i, [&](int side, int column, int entry) {
+          const int place = side == 0 ? left++ : right++;
+          columns(place) = column;
+          sources(place) = entry;
+        });
+      });
+  sort_rows(space, {2 * rows, rows, offsets, columns}, sources);
+
+  factor.lower = Kokkos::subview(offsets, std::make_pair(0, rows + 1));
+  factor.upper = Kokkos::subview(offsets, std::make_pair(rows, 2 * rows + 1));
+  factor.columns = columns;
+  factor.sources = sources;
+  factor.diagonal_sources = diagonal_sources;
+}
+
+Indices find_mirrors(const ExecutionSpace& space, const FactorPattern& factor) {
+  const Indices lower = factor.lower;
+  const Indices upper = factor.upper;
+  const int* const columns = factor.columns.data();
+  Indices mirrors = allocate<int>("factor_mirrors", read_one(space, lower, factor.rows));
+  for_each(
+      "breccia::factor_mirrors", space, factor.rows, KOKKOS_LAMBDA(int p) {
+        for (int k = lower(p); k < lower(p + 1); ++k)
+          mirrors(k) = find_sorted(columns, upper(columns[k]), upper(columns[k] + 1), p);
+      });
+  return mirrors;
+}
+
+}  // namespace
+
+FactorPattern::FactorPattern(const ExecutionSpace& space, const Pattern& matrix, const Indices& diagonal_entries,
+                             Elimination elimination)
+    : rows(matrix.rows) {
+  choose_order(space, matrix, elimination, *this);
+  split_rows(space, {matrix, positions, elimination != Elimination::diagonal}, diagonal_entries, *this);
+  mirrors = find_mirrors(space, *this);
+}
+
+}  // namespace breccia

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <breccia/core/block_matrix.hpp>
+#include <breccia/core/small_block.hpp>
+#include <breccia/precond/factor_pattern.hpp>
+#include <memory>
+#include <optional>
+
+namespace breccia {
+
+/// An array of `count` blocks. A CPU keeps each block together. A GPU keeps each of the B * B
+/// components together, so that threads on neighbouring rows read neighbouring words.
+template <class Real, int B>
+struct BlockArray {
+  Real* data;
+  std::int64_t count;
+
+  explicit BlockArray(const Vector<Real>& vector) : data(vector.data()), count(vector.size() / (B * B)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Real* address(int k, int component) const {
+    return data + (on_gpu ? component * count + k : std::int64_t(k) * (B * B) + component);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Block<Real, B> load(int k) const {
+    Block<Real, B> block;
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) block.at[e] = *address(k, e);
+    return block;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(int k, const Block<Real, B>& block) const {
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) *address(k, e) = block.at[e];
+  }
+};
+
+/// What elimination may change. Without triangles in the graph, as on a 7-point grid, they agree.
+enum class Updates {
+  diagonal,  ///< DILU: only the diagonal blocks.
+  all,       ///< ILU0: every block of the pattern.
+};
+
+/// Incomplete block factors (D + L) inv(D) (D + U), stored in Real. On a pattern with no couplings
+/// they are block Jacobi.
+template <class Real>
+class Factorisation {
+ public:
+  Factorisation(const ExecutionSpace& space, std::shared_ptr<const FactorPattern> pattern, int block_size,
+                Updates updates);
+
+  /// Factorises `scale` A. Collective; returns the first global row whose pivot has no inverse.
+  template <class Scalar>
+  std::optional<std::int64_t> update(const BlockMatrix<Scalar>& a, double scale);
+
+  /// The vector that `solve` works on in place. Row i of the matrix is at `positions()(i)`.
+  const Vector<Real>& vector() const { return vector_; }
+  const Indices& positions() const { return pattern_->positions; }
+  void solve(const ExecutionSpace& space) const;
+
+ private:
+  std::shared_ptr<const FactorPattern> pattern_;
+  int block_size_;
+  Updates updates_;
+  Vector<Real> blocks_;
+  Vector<Real> inverse_pivots_;
+  Vector<Real> diagonal_;  // of A; where no team waits, the pivots overwrite it
+  Vector<Real> vector_;
+  Vector<Real> intermediate_;  // between the sweeps; where teams wait, pending between solves
+  Indices failed_position_;
+};
+
+}  // namespace breccia

@@ -1,0 +1,129 @@
+// The numerical phase of Factorisation.
+#include <algorithm>
+#include <breccia/core/dispatch.hpp>
+#include <breccia/precond/factorisation.hpp>
+
+namespace breccia {
+
+namespace {
+
+/// Rounds the scaled blocks of A into the factors' storage.
+template <class Scalar, class Real, int B>
+struct Load {
+  const Scalar* values;
+  double scale;
+  const int* sources;
+  BlockArray<Real, B> target;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int k) const {
+    target.store(k, read_block<Real, B>(values, sources[k], scale));
+  }
+};
+
+/// Eliminates the lower entries of one row, and inverts its pivot.
+template <class Real, int B>
+struct Eliminate {
+  using Matrix = Block<Real, B>;
+
+  const int* lower;
+  const int* upper;
+  const int* columns;
+  const int* mirrors;
+  bool update_all;
+  BlockArray<Real, B> blocks;
+  BlockArray<Real, B> diagonal;
+  BlockArray<Real, B> inverse_pivots;
+  int* failed_position;
+
+  KOKKOS_FORCEINLINE_FUNCTION Matrix await_pivot(int q) const {
+    Matrix inverse;
+    for (bool waiting = true; waiting;) {
+      waiting = false;
+      BRECCIA_UNROLL
+      for (int e = 0; e < B * B; ++e) {
+        inverse.at[e] = peek(inverse_pivots.address(q, e));
+        waiting |= is_pending(inverse.at[e]);
+      }
+    }
+    return inverse;
+  }
+
+  /// Subtracts `multiplier` times the entries `used` from those of `changed` in the same columns.
+  /// It walks the shorter run, so that one dense row costs no more than its length.
+  KOKKOS_FORCEINLINE_FUNCTION void update_run(const Matrix& multiplier, int changed, int changed_end, int used,
+                                              int used_end) const {
+    const bool walk_used = used_end - used < changed_end - changed;
+    for (int k = walk_used ? used : changed; k < (walk_used ? used_end : changed_end); ++k) {
+      const int match = find_sorted(columns, walk_used ? changed : used, walk_used ? changed_end : used_end, columns[k]);
+      if (match < 0) continue;
+      const int target = walk_used ? match : k;
+      blocks.store(target, blocks.load(target) - multiplier * blocks.load(walk_used ? k : match));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int p) const {
+    Matrix pivot = diagonal.load(p);
+    for (int k = lower[p]; k < lower[p + 1]; ++k) {
+      const int q = columns[k];
+      const int mirror = mirrors[k];
+      const Matrix left = blocks.load(k);
+      Matrix right = mirror >= 0 && !update_all ? blocks.load(mirror) : Matrix{};
+      const Matrix multiplier = left * await_pivot(q);
+      if (update_all) {
+        if (teams_can_wait) Kokkos::memory_fence();  // row q changed its upper blocks before publishing
+        if (mirror >= 0) right = blocks.load(mirror);
+        for (int side = 0; side < 2; ++side)
+          update_run(multiplier, side == 0 ? k + 1 : upper[p], side == 0 ? lower[p + 1] : upper[p + 1], upper[q],
+                     upper[q + 1]);
+      }
+      pivot = pivot - multiplier * right;
+    }
+
+    Matrix inverse;
+    if (!invert(pivot, inverse)) {
+      inverse = Matrix{};  // so that later rows are judged on their own
+      Kokkos::atomic_fetch_min(failed_position, p);
+    }
+    if (teams_can_wait && update_all) Kokkos::memory_fence();
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) publish(inverse_pivots.address(p, e), inverse.at[e]);
+  }
+};
+
+}  // namespace
+
+template <class Real>
+template <class Scalar>
+std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar>& a, double scale) {
+  const ExecutionSpace& space = a.space();
+  const FactorPattern& pattern = *pattern_;
+  fill(space, failed_position_, pattern.rows);
+  if (teams_can_wait) fill(space, inverse_pivots_, pending<Real>());
+  with_block_size(block_size_, [&](auto size) {
+    constexpr int b = decltype(size)::value;
+    const BlockArray<Real, b> blocks(blocks_);
+    const BlockArray<Real, b> diagonal(diagonal_);
+    for_each("breccia::load_factors", space, int(pattern.columns.size()),
+             Load<Scalar, Real, b>{a.values().data(), scale, pattern.sources.data(), blocks}, b * b);
+    for_each("breccia::load_diagonal", space, pattern.rows,
+             Load<Scalar, Real, b>{a.values().data(), scale, pattern.diagonal_sources.data(), diagonal}, b * b);
+    pattern.schedule.template sweep<Direction::forward>(
+        "breccia::factorise", space,
+        Eliminate<Real, b>{pattern.lower.data(), pattern.upper.data(), pattern.columns.data(), pattern.mirrors.data(),
+                           updates_ == Updates::all, blocks, diagonal, BlockArray<Real, b>(inverse_pivots_),
+                           failed_position_.data()});
+  });
+
+  std::optional<std::int64_t> row;
+  if (const int position = read_one(space, failed_position_, 0); position < pattern.rows) {
+    const std::vector<int> positions = to_host(space, pattern.positions);
+    row = a.halo().first_global_row() + (std::find(positions.begin(), positions.end(), position) - positions.begin());
+  }
+  return a.halo().communicator()->lowest(row);
+}
+
+#define BRECCIA_INSTANTIATE(Scalar, Real) \
+  template std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar>&, double);
+BRECCIA_FOR_PRECISIONS(BRECCIA_INSTANTIATE)
+
+}  // namespace breccia

@@ -1,0 +1,232 @@
+// With c_ik = -a_ik for the strong couplings, the weights of a fine point i are in proportion to
+//
+//   sum_k c_ik q_kj,
+//
+// where row k of Q is the unit row for a coarse k, and otherwise shares k out over its strong coarse
+// neighbours: q_kj = c_kj / (sum_j c_kj + max_l c_kl). The last term is the part that flows back to
+// i. The weights are then scaled to sum to 1, less what the row's sink absorbs.
+#include <algorithm>
+#include <breccia/core/small_block.hpp>
+#include <breccia/precond/interpolation.hpp>
+#include <utility>
+
+namespace breccia {
+
+namespace {
+
+// Splitting::strong, once the direct neighbours are chosen: 1 as before, or this plus a slot of Q.
+constexpr int first_slot_tag = 2;
+
+/// The `slots` heaviest of the items offered, heaviest first.
+template <class Real>
+struct Heaviest {
+  Slots<int> items{{-1, -1, -1, -1}};
+  Slots<Real> weights{};
+
+  KOKKOS_FORCEINLINE_FUNCTION void offer(int item, Real weight) {
+    BRECCIA_UNROLL
+    for (int s = 0; s < slots; ++s)
+      if (weight > weights.at[s]) {
+        exchange(items.at[s], item);
+        exchange(weights.at[s], weight);
+      }
+  }
+};
+
+template <class Real>
+void choose_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct) {
+  const CsrRows<Real> a = matrix;
+  const auto choose = KOKKOS_LAMBDA(int i) {
+    Slots<int> columns{{larger(splitting.coarse_index(i), -1), -1, -1, -1}};
+    if (splitting.coarse_index(i) == Splitting::fine) {
+      Heaviest<Real> best;
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+        if (splitting.strong(k) != 0 && splitting.coarse_index(a.columns[k]) >= 0) best.offer(k, -a.values[k]);
+      BRECCIA_UNROLL
+      for (int s = 0; s < slots; ++s)
+        if (const int k = best.items.at[s]; k >= 0) {
+          columns.at[s] = splitting.coarse_index(a.columns[k]);
+          splitting.strong(k) = std::uint8_t(first_slot_tag + s);
+        }
+    }
+    slots_of(direct, i) = columns;
+  };
+  for_each("breccia::amg_choose_direct", space, matrix.pattern.rows, choose, matrix.pattern.mean_length());
+}
+
+template <class Real>
+void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, Real* q) {
+  const CsrRows<Real> a = matrix;
+  const int* const coarse_index = splitting.coarse_index.data();
+  const std::uint8_t* const tags = splitting.strong.data();
+  const Real back = Real(KNOB("BACK", 1));
+  const auto weigh = KOKKOS_LAMBDA(int i) {
+    Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
+    if (coarse_index[i] == Splitting::fine) {
+      Real strongest = 0;
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+        const Real coupling = larger(-a.values[k], Real(0));
+        strongest = larger(strongest, coupling);
+        BRECCIA_UNROLL
+        for (int s = 0; s < slots; ++s) row.at[s] = tags[k] == first_slot_tag + s ? coupling : row.at[s];
+      }
+      const Real total = back * strongest + row.at[0] + row.at[1] + row.at[2] + row.at[3];
+      const Real share = total > 0 ? 1 / total : 0;
+      for (Real& weight : row.at) weight *= share;
+    }
+    slots_of(q, i) = row;
+  };
+  for_each("breccia::amg_weigh_direct", space, matrix.pattern.rows, weigh, matrix.pattern.mean_length());
+}
+
+template <class Real>
+void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct,
+                    Real* q, int* columns) {
+  const CsrRows<Real> a = matrix;
+  const Real least_share = Real(KNOB("TRUNC", 0.2));
+  const int most = int(KNOB("PMAX", 4));
+  const auto choose = KOKKOS_LAMBDA(int i) {
+    slots_of(columns, i) = slots_of(direct, i);
+    if (splitting.coarse_index(i) != Splitting::fine) return;
+
+    constexpr int capacity = 32;  // past which a newcomer displaces the lightest, if heavier
+    int candidates[capacity];
+    Real weights[capacity];
+    int count = 0;
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+      for (int s = 0; s < slots && splitting.strong(k) != 0; ++s) {
+        const int column = slots_of(direct, a.columns[k]).at[s];
+        if (column < 0) break;
+        const Real weight = -a.values[k] * slots_of(q, a.columns[k]).at[s];
+        int place = 0;
+        while (place < count && candidates[place] != column) ++place;
+        if (place < count) {
+          weights[place] += weight;
+          continue;
+        }
+        if (count < capacity) {
+          ++count;
+        } else {
+          place = 0;
+          for (int c = 1; c < capacity; ++c) place = weights[c] < weights[place] ? c : place;
+          if (weights[place] >= weight) continue;
+        }
+        candidates[place] = column;
+        weights[place] = weight;
+      }
+
+    Heaviest<Real> best;
+    for (int c = 0; c < count; ++c) best.offer(candidates[c], weights[c]);
+    BRECCIA_UNROLL
+    for (int s = 1; s < slots; ++s)
+      if (s >= most || best.weights.at[s] < least_share * best.weights.at[0]) best.items.at[s] = -1;
+    slots_of(columns, i) = best.items;
+  };
+  for_each("breccia::amg_choose_columns", space, matrix.pattern.rows, choose, matrix.pattern.mean_length());
+}
+
+template <class Real>
+void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct,
+                   Real* q, int* columns, Real* weights) {
+  const CsrRows<Real> a = matrix;
+  const int* const coarse_index = splitting.coarse_index.data();
+  const std::uint8_t* const strong = splitting.strong.data();
+  const Real sk = Real(KNOB("SINK", 1));
+  const auto weigh = KOKKOS_LAMBDA(int i) {
+    Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
+    if (coarse_index[i] == Splitting::fine) {
+      const Slots<int> own = slots_of(columns, i);
+      Real flow = 0;  // to strong neighbours that the coarse grid reaches
+      Real sink = 0;  // the row sum, and flow to those that it does not
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+        sink += a.values[k];
+        if (strong[k] == 0) continue;
+        const Real coupling = larger(-a.values[k], Real(0));
+        const Slots<int> reached = slots_of(direct, a.columns[k]);
+        const Slots<Real> shares = slots_of(q, a.columns[k]);
+        const bool absorbs = reached.at[0] < 0 && coarse_index[a.columns[k]] == Splitting::isolated;
+        sink += absorbs ? coupling : 0;
+        flow += absorbs ? 0 : coupling;
+        BRECCIA_UNROLL
+        for (int e = 0; e < slots * slots; ++e)
+          row.at[e % slots] += own.at[e % slots] == reached.at[e / slots] ? coupling * shares.at[e / slots] : 0;
+      }
+      const Real total = row.at[0] + row.at[1] + row.at[2] + row.at[3];
+      const Real scale = total > 0 ? flow / (flow + sk * larger(sink, Real(0))) / total : 0;
+      for (Real& weight : row.at) weight *= scale;
+    }
+    slots_of(weights, i) = row;
+  };
+  for_each("breccia::amg_weigh_columns", space, matrix.pattern.rows, weigh, matrix.pattern.mean_length());
+}
+
+/// Fetches the ghosts' rows of P. The coarse points that they name become the next level's ghosts.
+Halo connect_coarse_points(const ExecutionSpace& space, const Halo& halo, int coarse_rows, const Indices& columns) {
+  if (halo.local()) return Halo(coarse_rows);
+  halo.update_ghosts(space, columns, slots);
+  const Indices ghost_rows = Kokkos::subview(columns, std::make_pair(std::size_t(halo.owned()) * slots, columns.size()));
+  std::vector<int> named = to_host(space, ghost_rows);
+  const std::vector<int> ranks = halo.ghost_ranks();
+
+  std::vector<std::pair<int, int>> points;
+  for (std::size_t e = 0; e < named.size(); ++e)
+    if (named[e] >= 0) points.emplace_back(ranks[e / slots], named[e]);
+  std::sort(points.begin(), points.end());
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+
+  for (std::size_t e = 0; e < named.size(); ++e)
+    if (named[e] >= 0)
+      named[e] = coarse_rows +
+                 int(std::lower_bound(points.begin(), points.end(), std::pair(ranks[e / slots], named[e])) - points.begin());
+  Span<const int>(named).copy_to(space, ghost_rows);
+  space.fence();
+
+  std::vector<Owner> owners;
+  owners.reserve(points.size());
+  for (const auto& [rank, row] : points) owners.push_back({rank, row});
+  return Halo(halo.communicator(), coarse_rows, owners, space);
+}
+
+}  // namespace
+
+template <class Real>
+Interpolation<Real>::Interpolation(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo,
+                                   Splitting splitting)
+    : halo_(halo),
+      splitting_(std::move(splitting)),
+      direct_columns_(allocate<int>("amg_direct_columns", std::size_t(halo.owned()) * slots)),
+      columns_(allocate<int>("amg_p_columns", std::size_t(halo.extent()) * slots)),
+      weights_(allocate<Real>("amg_p_weights", columns_.size())) {
+  choose_direct(space, a, splitting_, direct_columns_.data());
+  weigh_direct(space, a, splitting_, weights_.data());
+  choose_columns(space, a, splitting_, direct_columns_.data(), weights_.data(), columns_.data());
+  coarse_halo_ = connect_coarse_points(space, halo, splitting_.coarse_rows, columns_);
+}
+
+template <class Real>
+void Interpolation<Real>::update(const ExecutionSpace& space, const Csr<Real>& a, Real* scratch) const {
+  weigh_direct(space, a, splitting_, scratch);
+  weigh_columns(space, a, splitting_, direct_columns_.data(), scratch, columns_.data(), weights_.data());
+  halo_.update_ghosts(space, weights_, slots);
+}
+
+template <class Real>
+void Interpolation<Real>::prolong(const ExecutionSpace& space, const Real* coarse_x, Real* x) const {
+  if (splitting_.coarse_rows == 0) return;
+  int* const columns = columns_.data();
+  Real* const weights = weights_.data();
+  const auto add = KOKKOS_LAMBDA(int i) {
+    const Slots<int> from = slots_of(columns, i);
+    const Slots<Real> weight = slots_of(weights, i);
+    Real sum = x[i];
+    BRECCIA_UNROLL
+    for (int s = 0; s < slots; ++s) sum += weight.at[s] * coarse_x[larger(from.at[s], 0)];
+    x[i] = sum;
+  };
+  for_each("breccia::amg_prolong", space, halo_.owned(), add, slots);
+}
+
+template class Interpolation<float>;
+template class Interpolation<double>;
+
+}  // namespace breccia

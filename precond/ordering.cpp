@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <breccia/precond/ordering.hpp>
+#include <cstdint>
+
+namespace breccia {
+
+namespace {
+
+/// What a row's earlier neighbours ask of it.
+struct Constraint {
+  std::uint64_t taken = 0;  // their stages within the period, as bits
+  int level = 0;            // the first level after all of theirs
+  int overflow = 0;         // the first stage after all of theirs
+
+  void add(int neighbour_level, int neighbour_stage, int period) {
+    level = std::max(level, neighbour_level + 1);
+    overflow = std::max(overflow, neighbour_stage + 1);
+    if (neighbour_stage < period) taken |= std::uint64_t(1) << neighbour_stage;
+  }
+};
+
+}  // namespace
+
+std::vector<int> assign_stages(const int* offsets, const int* columns, int rows, int period) {
+  const std::uint64_t all_taken = period == 0 ? 0 : ~std::uint64_t(0) >> (64 - period);
+  std::vector<Constraint> constraints(rows);
+  std::vector<int> stages(rows);
+  for (int i = 0; i < rows; ++i) {
+    // A pattern need not be symmetric, so a row both asks its neighbours and tells them.
+    Constraint own = constraints[i];
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k)
+      if (const int j = columns[k]; j < i) own.add(constraints[j].level, stages[j], period);
+
+    if (own.taken == all_taken) {
+      stages[i] = std::max(own.overflow, period);
+    } else {
+      while ((own.taken >> (own.level % period) & 1) != 0) ++own.level;
+      stages[i] = own.level % period;
+    }
+    constraints[i].level = own.level;
+
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k)
+      if (const int j = columns[k]; j > i && j < rows) constraints[j].add(own.level, stages[i], period);
+  }
+  return stages;
+}
+
+}  // namespace breccia

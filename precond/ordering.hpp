@@ -1,0 +1,18 @@
+// Orders of elimination in which many rows can be worked on at once.
+#pragma once
+
+#include <vector>
+
+namespace breccia {
+
+/// Gives each row a stage, so that no two rows of a stage are coupled either way. Columns past the
+/// last row are ghosts, and are ignored.
+///
+/// With `period` 0 the stages are the levels of the natural order, and eliminating by stages gives
+/// the same factors as that order. Otherwise (at most 64) the levels wrap round after `period`
+/// stages. That reverses about one coupling in `period`, so the factors stay nearly as good,
+/// whatever the size of the grid; a colouring would reverse half. Only rows with at least
+/// `period` neighbours may need further stages.
+std::vector<int> assign_stages(const int* offsets, const int* columns, int rows, int period);
+
+}  // namespace breccia

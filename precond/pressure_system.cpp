@@ -1,0 +1,230 @@
+#include <breccia/core/dispatch.hpp>
+#include <breccia/core/small_block.hpp>
+#include <breccia/precond/pressure_system.hpp>
+
+namespace breccia {
+
+namespace {
+
+/// B values for each of `count` entries, laid out as BlockArray is.
+template <class Real, int B>
+struct ColumnArray {
+  Real* data;
+  std::int64_t count;
+  KOKKOS_FORCEINLINE_FUNCTION Real& operator()(int k, int row) const {
+    return data[on_gpu ? row * count + k : std::int64_t(k) * B + row];
+  }
+};
+
+template <class Scalar, int B>
+struct ColumnSums {
+  const int* offsets;
+  const int* entries;
+  const Scalar* values;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(int column, SmallVector<double, B * B>& sum) const {
+    for (int k = offsets[column]; k < offsets[column + 1]; ++k) {
+      const Scalar* const block = values + std::int64_t(entries[k]) * B * B;
+      BRECCIA_UNROLL
+      for (int e = 0; e < B * B; ++e) sum[e] += block[e];
+    }
+  }
+};
+
+/// Zeroes the sums of the owned columns, and fills in those of the ghosts.
+template <class Scalar, int B>
+struct GhostSums {
+  ColumnSums<Scalar, B> columns;
+  int owned;
+  double* sums;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int column) const {
+    SmallVector<double, B * B> sum{};
+    if (column >= owned) columns.add(column, sum);
+    for (int e = 0; e < B * B; ++e) sums[std::int64_t(column) * B * B + e] = sum[e];
+  }
+};
+
+template <class Scalar, class Real, int B>
+struct FormRow {
+  using Weights = SmallVector<double, B>;
+
+  ColumnSums<Scalar, B> sums;
+  const double* remote_sums;
+  const int* diagonal;
+  int index;
+  double scale;
+  Real* weights;
+  ColumnArray<Real, B> pressure_columns;
+  CsrRows<Real> matrix;
+  double least;
+
+  /// The combination of the rows of a row-major block that cancels all but the pressure column.
+  KOKKOS_FORCEINLINE_FUNCTION Weights cancelling(const SmallVector<double, B * B>& block) const {
+    double rows[B][2 * B - 1];
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) {
+      if (e % B < B - 1) rows[e / B][e % B] = e % B < index ? block[e] : block[smaller(e + 1, B * B - 1)];
+      rows[e / B][B - 1 + e % B] = e / B == e % B ? 1 : 0;
+    }
+    eliminate<B - 1>(rows);
+    Weights w;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) w[c] = rows[B - 1][B - 1 + c];
+    return w;
+  }
+
+  /// Scales the weights to a largest of 1 and a positive diagonal. Returns false if less than
+  /// `least_share` of that diagonal's terms survives their cancellation.
+  KOKKOS_FORCEINLINE_FUNCTION bool normalise(Weights& w, const Scalar* own, double least_share) const {
+    double net = 0;
+    double gross = 0;
+    double largest = 0;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) {
+      net += w[c] * own[c * B + index];
+      gross += magnitude(w[c] * own[c * B + index]);
+      largest = larger(largest, magnitude(w[c]));
+    }
+    const double factor = (net < 0 ? -1 : 1) / largest;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) w[c] *= factor;
+    return magnitude(net) > least_share * gross;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i) const {
+    const Scalar* const own = sums.values + std::int64_t(diagonal[i]) * B * B;
+    Weights w;
+    for (int attempt = sums.offsets != nullptr ? 0 : 1; attempt < 2; ++attempt) {
+      SmallVector<double, B * B> block;
+      BRECCIA_UNROLL
+      for (int e = 0; e < B * B; ++e)
+        block[e] = attempt == 1 ? own[e] : remote_sums != nullptr ? remote_sums[std::int64_t(i) * B * B + e] : 0;
+      if (attempt == 0) sums.add(i, block);
+      w = cancelling(block);
+      if (normalise(w, own, attempt == 0 ? least : 0)) return w;
+    }
+    // The block is singular, which the smoother may yet survive: take the equations as they are.
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) w[c] = own[c * B + index] < 0 ? -1 : 1;
+    return w;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+    Weights w = weigh(i);
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) w[c] = weights[std::int64_t(i) * B + c] = Real(w[c]);
+    for (int k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
+      Weights column;
+      BRECCIA_UNROLL
+      for (int c = 0; c < B; ++c) column[c] = scale * sums.values[(std::int64_t(k) * B + c) * B + index];
+      double sum = 0;
+      BRECCIA_UNROLL
+      for (int c = 0; c < B; ++c) {
+        pressure_columns(k, c) = Real(column[c]);
+        sum += w[c] * column[c];
+      }
+      matrix.values[k] = Real(sum);
+    }
+  }
+};
+
+template <class Scalar, class Real, int B>
+struct RestrictRow {
+  const Real* weights;
+  const Scalar* r;
+  Real* rhs;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const {
+    double sum = 0;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) sum += double(weights[i * B + c]) * r[i * B + c];
+    rhs[i] = Real(sum);
+  }
+};
+
+template <class Scalar, class Real, int B>
+struct SubtractRow {
+  static constexpr int batch = on_gpu ? 4 : 1;
+  CsrRows<Real> matrix;
+  ColumnArray<Real, B> pressure_columns;
+  const Scalar* r;
+  const Real* pressure;
+  const int* positions;
+  Real* remainder;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+    SmallVector<Real, B> sum{};
+    const int end = matrix.offsets[i + 1];
+    for (int first = matrix.offsets[i]; first < end; first += batch) {
+      BRECCIA_UNROLL
+      for (int u = 0; u < batch; ++u) {
+        const bool real = u == 0 || u < end - first;
+        const int k = real ? first + u : first;
+        const Real value = pressure[matrix.columns[k]];
+        BRECCIA_UNROLL
+        for (int c = 0; c < B; ++c) sum[c] += pressure_columns(k, c) * (real ? value : Real(0));
+      }
+    }
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) remainder[std::int64_t(positions[i]) * B + c] = Real(r[std::int64_t(i) * B + c]) - sum[c];
+  }
+};
+
+}  // namespace
+
+template <class Scalar, class Real>
+PressureSystem<Scalar, Real>::PressureSystem(const BlockMatrix<Scalar>& a, const Pressure& pressure)
+    : a_(a),
+      index_(pressure.index),
+      weights_(allocate<Real>("cpr_weights", a.size())),
+      pressure_columns_(allocate<Real>("cpr_pressure_columns", std::size_t(a.pattern().entries()) * a.block_size())),
+      matrix_{a.pattern(), allocate<Real>("cpr_pressure_matrix", a.pattern().entries())} {
+  if (!pressure.conservative || a.block_size() == 1 || KNOB("QUASI", 0) != 0) return;
+  const MappedPattern columns = transpose(a.space(), a.pattern());
+  column_offsets_ = columns.offsets;
+  column_entries_ = columns.sources;
+  if (!a.halo().local()) remote_sums_ = allocate<double>("cpr_remote_sums", a.ghosted_size() * a.block_size());
+}
+
+template <class Scalar, class Real>
+void PressureSystem<Scalar, Real>::update(double scale) {
+  const Halo& halo = a_.halo();
+  with_block_size(a_.block_size(), [&](auto size) {
+    constexpr int b = decltype(size)::value;
+    const ColumnSums<Scalar, b> sums{column_offsets_.data(), column_entries_.data(), a_.values().data()};
+    if (sums.offsets != nullptr && !halo.local()) {
+      for_each("breccia::cpr_ghost_sums", a_.space(), halo.extent(),
+               GhostSums<Scalar, b>{sums, halo.owned(), remote_sums_.data()});
+      halo.add_to_owners(a_.space(), remote_sums_, b * b);
+    }
+    for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(),
+             FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, scale,
+                                      weights_.data(), {pressure_columns_.data(), a_.pattern().entries()}, matrix_, KNOB("LEAST", 0.05)},
+             16 * b);
+  });
+}
+
+template <class Scalar, class Real>
+void PressureSystem<Scalar, Real>::restrict_to_pressure(const Scalar* r, Real* rhs) const {
+  with_block_size(a_.block_size(), [&](auto size) {
+    for_each("breccia::cpr_restrict", a_.space(), std::int64_t(a_.block_rows()),
+             RestrictRow<Scalar, Real, decltype(size)::value>{weights_.data(), r, rhs}, size);
+  });
+}
+
+template <class Scalar, class Real>
+void PressureSystem<Scalar, Real>::subtract_pressure(const Scalar* r, const Real* pressure, const int* positions,
+                                                     Real* remainder) const {
+  with_block_size(a_.block_size(), [&](auto size) {
+    for_each("breccia::cpr_subtract_pressure", a_.space(), a_.block_rows(),
+             SubtractRow<Scalar, Real, decltype(size)::value>{
+                 matrix_, {pressure_columns_.data(), a_.pattern().entries()}, r, pressure, positions, remainder},
+             a_.pattern().mean_length());
+  });
+}
+
+#define BRECCIA_INSTANTIATE(Scalar, Real) template class PressureSystem<Scalar, Real>;
+BRECCIA_FOR_PRECISIONS(BRECCIA_INSTANTIATE)
+
+}  // namespace breccia

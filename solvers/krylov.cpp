@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <breccia/core/dispatch.hpp>
+#include <breccia/solvers/krylov.hpp>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace breccia {
+
+namespace {
+
+// A method has stalled once this many cycles in a row have each left more than this share of the
+// residual.
+constexpr int stalled_cycles = 3;
+constexpr double stalled_share = 0.999;
+
+}  // namespace
+
+template <class Scalar>
+Krylov<Scalar>::Krylov(const Operator<Scalar>& a)
+    : a_(a),
+      kernels_(a.space(), a.halo(), a.size()),
+      x_(filled(a.space(), "x", a.ghosted_size(), Scalar(0))),
+      next_(new_vector("next_x")),
+      r_(new_vector("r")) {}
+
+template <class Scalar>
+double Krylov<Scalar>::true_residual(const Vector<const Scalar>& b, const Vector<Scalar>& x, double scale) {
+  a_.residual(b, x, scale, r_);
+  return std::sqrt(kernels_.dot(r_.data(), r_.data()));
+}
+
+template <class Scalar>
+Convergence Krylov<Scalar>::solve(Preconditioner<Scalar>& preconditioner, const Vector<const Scalar>& b,
+                                  double tolerance, int max_iterations) {
+  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+  const auto [b_size, x_size] = kernels_.largest(b.data(), x_.data());
+  if (!std::isfinite(b_size)) return {Status::non_finite, 0, not_a_number, not_a_number};
+  if (b_size == 0) {
+    fill(a_.space(), x_, 0);
+    return {};
+  }
+
+  // A power of two, so that scaling rounds nothing.
+  const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(b_size), -1000, 1000));
+  const double b_norm = kernels_.combine_norm(r_.data(), {{scale, b.data()}});
+  double norm = x_size > 0 ? true_residual(b, x_, scale) : b_norm;
+  if (!(norm <= b_norm)) {
+    fill(a_.space(), x_, 0);
+    norm = kernels_.combine_norm(r_.data(), {{scale, b.data()}});
+  }
+
+  Convergence state{Status::converged, 0, norm / b_norm, norm / b_norm};
+  const auto stop = [&](Status status) { return Convergence{status, state.iterations, state.initial_residual, state.residual}; };
+  for (int slow_cycles = 0; state.residual > tolerance;) {
+    if (state.iterations == max_iterations) return stop(Status::iteration_limit);
+    if (slow_cycles == stalled_cycles) return stop(Status::breakdown);
+    state.iterations += cycle(preconditioner, {norm, tolerance * b_norm, 1 / scale, max_iterations - state.iterations});
+    const double next_norm = true_residual(b, next_, scale);
+    if (!std::isfinite(next_norm)) return stop(Status::breakdown);
+    if (next_norm >= norm) return stop(state.iterations == max_iterations ? Status::iteration_limit : Status::breakdown);
+    slow_cycles = next_norm > stalled_share * norm ? slow_cycles + 1 : 0;
+    std::swap(x_, next_);
+    norm = next_norm;
+    state.residual = norm / b_norm;
+  }
+  return state;
+}
+
+#define BRECCIA_INSTANTIATE(Scalar) template class Krylov<Scalar>;
+BRECCIA_FOR_SCALARS(BRECCIA_INSTANTIATE)
+
+}  // namespace breccia

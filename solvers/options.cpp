@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <array>
+#include <breccia/core/error.hpp>
+#include <breccia/solvers/options.hpp>
+#include <charconv>
+#include <limits>
+
+namespace breccia {
+
+namespace {
+
+constexpr std::string_view automatic = "auto";
+
+// Names in the order of the enumerators.
+constexpr std::array<std::string_view, 3> method_names{automatic, "bicgstab", "gmres"};
+constexpr std::array<std::string_view, 7> precond_names{automatic, "cpr", "amg", "ilu0", "dilu", "jacobi", "none"};
+constexpr std::array<std::string_view, 2> smoother_names{"dilu", "ilu0"};
+constexpr std::array<std::string_view, 2> ordering_names{automatic, "natural"};
+constexpr std::array<std::string_view, 2> precision_names{"mixed", "full"};
+
+template <class Names>
+std::string join(const Names& names) {
+  std::string list;
+  for (const auto& each : names) list.append(list.empty() ? "" : ", ").append(each);
+  return list;
+}
+
+template <class Enum, std::size_t Count>
+OptionInfo choice(const char* key, Enum Options::*field, const std::array<std::string_view, Count>& names,
+                  const char* help) {
+  const auto get = [=](const Options& options) {
+    const auto index = std::size_t(options.*field);
+    return index < Count ? std::string(names[index]) : text(int(options.*field));
+  };
+  const auto set = [=](Options& options, std::string_view value) {
+    const auto found = std::find(names.begin(), names.end(), value);
+    if (found != names.end()) options.*field = Enum(found - names.begin());
+    return found != names.end();
+  };
+  return {key, "one of " + join(names), help, get, set};
+}
+
+// `Field` is Number, or an optional one that "auto" leaves unset. The bounds are inclusive.
+template <class Number, class Field>
+OptionInfo number(const char* key, Field Options::*field, Number least, Number most, const char* range,
+                  const char* help) {
+  const auto get = [=](const Options& options) {
+    const std::optional<Number> value = options.*field;
+    if (!value) return std::string(automatic);
+    std::array<char, 32> digits{};
+    return std::string(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *value).ptr);
+  };
+  const auto set = [=](Options& options, std::string_view value) {
+    if (value == automatic) {
+      options.*field = Options().*field;
+      return true;
+    }
+    Number parsed{};
+    const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
+    const bool valid = error == std::errc() && end == value.data() + value.size() && parsed >= least && parsed <= most;
+    if (valid) options.*field = parsed;
+    return valid;
+  };
+  return {key, range, help, get, set};
+}
+
+}  // namespace
+
+const std::vector<OptionInfo>& option_table() {
+  using Double = std::numeric_limits<double>;
+  static const std::vector<OptionInfo> table{
+      choice("method", &Options::method, method_names,
+             "The Krylov method. auto takes flexible GMRES with cpr and amg, and BiCGStab otherwise."),
+      choice("precond", &Options::precond, precond_names,
+             "The preconditioner. auto takes cpr if an unknown behaves like a pressure, and ilu0 otherwise."),
+      number("tolerance", &Options::tolerance, Double::min(), 1 - Double::epsilon(), "a number between 0 and 1",
+             "The true relative residual to reach. auto is 1e-8 in double and 1e-3 in float."),
+      number("max_iterations", &Options::max_iterations, 0, std::numeric_limits<int>::max() / 4,
+             "a whole number from 0 to 536870911", "Iterations before a solve gives up."),
+      number("restart", &Options::restart, 1, 1000, "a whole number from 1 to 1000",
+             "The most GMRES iterations between restarts. Each takes two vectors, allocated at first use."),
+      number("pressure_index", &Options::pressure_index, 0, 5, "a whole number below the block size",
+             "Which unknown of a block is the pressure, from 0. auto finds it from the values."),
+      choice("smoother", &Options::smoother, smoother_names, "The factorisation that cpr applies to the whole system."),
+      choice("ordering", &Options::ordering, ordering_names,
+             "The order of elimination in ilu0 and dilu. auto reorders a few rows so that many run in parallel."),
+      choice("precision", &Options::precision, precision_names,
+             "How the preconditioner is stored. mixed uses float, and moves to full if that fails."),
+  };
+  return table;
+}
+
+void Options::set(std::string_view key, std::string_view value) {
+  std::vector<std::string_view> keys;
+  for (const OptionInfo& option : option_table()) {
+    keys.emplace_back(option.key);
+    if (option.key != key) continue;
+    if (!option.set(*this, value)) fail("option ", key, " is '", value, "', but must be ", option.range);
+    return;
+  }
+  fail("unknown option '", key, "'; the options are ", join(keys));
+}
+
+void Options::validate() const {
+  Options copy;
+  for (const OptionInfo& option : option_table()) copy.set(option.key, option.get(*this));
+}
+
+std::string_view name(Method method) { return method_names.at(std::size_t(method)); }
+std::string_view name(Precond precond) { return precond_names.at(std::size_t(precond)); }
+
+}  // namespace breccia

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace breccia {
+
+enum class Method { automatic, bicgstab, gmres };
+enum class Precond { automatic, cpr, amg, ilu0, dilu, jacobi, none };
+enum class Smoother { dilu, ilu0 };
+enum class Ordering { automatic, natural };
+enum class Precision { mixed, full };
+
+/// The defaults solve a reservoir Jacobian well. `option_table` gives each field's help and range.
+struct Options {
+  Method method = Method::automatic;
+  Precond precond = Precond::automatic;
+  /// On ||b - A x|| / ||b||. Unset, it is 1e-8 in double and 1e-3 in float.
+  std::optional<double> tolerance;
+  int max_iterations = 1000;
+  int restart = 40;
+  /// Unset, it is found from the values at the first update.
+  std::optional<int> pressure_index;
+  Smoother smoother = Smoother::dilu;
+  Ordering ordering = Ordering::automatic;
+  Precision precision = Precision::mixed;
+
+  /// Sets one option from text. Throws for an unknown key, listing the valid ones, and for a value
+  /// that is malformed or out of range.
+  void set(std::string_view key, std::string_view value);
+  /// Throws if a field is out of range.
+  void validate() const;
+};
+
+/// One row of the table that serves the struct, the command line and JSON.
+struct OptionInfo {
+  std::string key;    ///< The field's name. The command line writes its underscores as hyphens.
+  std::string range;  ///< The values it takes, in words.
+  std::string help;
+  std::function<std::string(const Options&)> get;
+  /// Returns false, and changes nothing, if the value is not in the range.
+  std::function<bool(Options&, std::string_view)> set;
+};
+
+const std::vector<OptionInfo>& option_table();
+
+std::string_view name(Method method);
+std::string_view name(Precond precond);
+
+}  // namespace breccia

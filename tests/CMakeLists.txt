@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+
+breccia_library(breccia_test_main main.cpp)
+target_link_libraries(breccia_test_main PUBLIC Kokkos::kokkos GTest::gtest GTest::gmock)
+
+set(BRECCIA_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
+  "Folder with data/ and bench/; tests that need them skip where it is absent")
+
+# breccia_test(NAME SOURCE...) adds a GoogleTest program, test-NAME, that starts Kokkos.
+function(breccia_test name)
+  breccia_program(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE breccia_test_main)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false")
+endfunction()
+
+foreach(folder core precond solvers formats cli examples)
+  add_subdirectory(${folder})
+endforeach()
