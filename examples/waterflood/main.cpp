@@ -1,0 +1,77 @@
+// A reservoir simulator with breccia in its Newton loop.
+#include <breccia/breccia.hpp>
+#include <breccia/cli/program.hpp>
+#include <breccia/cli/progress.hpp>
+#include <breccia/cli/report.hpp>
+#include <breccia/examples/waterflood/scenario.hpp>
+#include <iostream>
+#include <utility>
+
+namespace breccia::waterflood {
+
+namespace {
+
+constexpr Grid default_grid{60, 110, 9};
+
+Grid chosen_grid(const std::vector<int>& extents, const Scenario& scenario) {
+  if (extents.empty()) return scenario.rock_file.empty() ? default_grid : spe10_grid;
+  if (extents.size() != 3) fail("--grid takes three numbers, NX NY NZ, but was given ", extents.size());
+  return {extents[0], extents[1], extents[2]};
+}
+
+bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& settings) {
+  const Schedule schedule = scenario.schedule();
+  Model model(scenario.rock(grid));
+  Solver<double> solver(model.jacobian(), settings.options);
+
+  cli::Report report(settings.json, ExecutionSpace::name());
+  report.set("rock", scenario.rock_file.empty() ? text("generated, seed ", scenario.geology.seed) : scenario.rock_file);
+  report.set("grid", grid.name());
+  report.set("cells", grid.cells());
+  report.add_analysis(solver.analyse_seconds());
+
+  double later_seconds = 0;  // the first system also builds the hierarchy, and is left out of the mean
+  bool first = true;
+  const History history = run_flood(model, schedule, [&](const Position& position, const Vector<double>& x) {
+    const std::string name = text("step ", position.time_step, ".", position.newton_step);
+    const Result result = [&] {
+      const cli::Progress progress("solving " + name);
+      solver.update();
+      return solver.solve(model.residual(), x);
+    }();
+    report.add_system(name, result, solver.options());
+    if (!std::exchange(first, false)) later_seconds += result.update_seconds + result.solve_seconds;
+    return result.status == Status::converged;
+  });
+
+  if (history.systems > 1) report.set("ms_per_system", 1e3 * later_seconds / (history.systems - 1));
+  report.set("rebuilds", solver.rebuilds());
+  report.set("oil_produced_m3", history.net_produced[oil]);
+  if (!history.failure.empty()) {
+    report.set("failure", history.failure);
+    std::cerr << "breccia-waterflood: " << history.failure << '\n';
+  }
+  return report.finish() && history.failure.empty();
+}
+
+}  // namespace
+
+}  // namespace breccia::waterflood
+
+int main(int argc, char** argv) {
+  using namespace breccia;
+  waterflood::Scenario scenario;
+  std::vector<int> extents;
+  cli::Settings settings;
+
+  cli::CommandLine command_line("breccia-waterflood", "Floods an oil reservoir with water, fully implicitly.");
+  command_line.add("--rock", "FILE", &scenario.rock_file,
+                   "The SPE10 field: kx, kz and porosity as raw float32. Without it, a channelled field is generated.");
+  command_line.add("--grid", "NX NY NZ", &extents,
+                   "The cells along each axis. The default is 60 110 9, or with --rock the whole 60 220 85.");
+  scenario.add_flags(command_line);
+  command_line.add_settings(settings);
+  return cli::run_program(argc, argv, command_line, [&] {
+    return waterflood::simulate(scenario, waterflood::chosen_grid(extents, scenario), settings);
+  });
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <breccia/cli/command_line.hpp>
+#include <breccia/examples/waterflood/flood.hpp>
+#include <breccia/examples/waterflood/rock.hpp>
+#include <string>
+
+namespace breccia::waterflood {
+
+/// A flood as the command line describes it.
+struct Scenario {
+  std::string rock_file;  ///< If empty, the rock is generated.
+  Geology geology;
+  std::string days;  ///< The time steps, separated by commas. If empty, those of Schedule.
+
+  /// Adds --seed, --anisotropy and --days.
+  void add_flags(cli::CommandLine& command_line);
+
+  /// Throws, before any long work, if a flood on the grid cannot fit in the machine's memory.
+  Rock rock(const Grid& grid) const;
+  Schedule schedule() const;
+};
+
+}  // namespace breccia::waterflood
