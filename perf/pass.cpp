@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <breccia/core/stopwatch.hpp>
+#include <breccia/perf/pass.hpp>
+#include <cmath>
+
+namespace breccia::perf {
+
+namespace {
+
+// ||b - weight A x||, by a kernel that shares nothing with the solver's.
+double defect_norm(const System& system, double weight) {
+  const Pattern pattern = system.matrix.pattern();
+  const Vector<double> values = system.matrix.values(), b = system.rhs, x = system.x;
+  const std::int64_t size = system.matrix.block_size();
+  double squares = 0;
+  Kokkos::parallel_reduce(
+      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(system.matrix.space(), 0, b.size()),
+      KOKKOS_LAMBDA(std::int64_t row, double& sum) {
+        double defect = b(row);
+        if (weight != 0)
+          for (int k = pattern.offsets(row / size); k < pattern.offsets(row / size + 1); ++k)
+            for (int j = 0; j < size; ++j)
+              defect -= weight * values((k * size + row % size) * size + j) * x(pattern.columns(k) * size + j);
+        sum += defect * defect;
+      },
+      squares);
+  return std::sqrt(squares);
+}
+
+double relative_residual(const System& system) {
+  const double norm = defect_norm(system, 1);
+  return norm == 0 ? 0 : norm / defect_norm(system, 0);
+}
+
+template <class Work>
+double timed(const char* region, const ExecutionSpace& space, const Work& work) {
+  Stopwatch stopwatch(space);
+  Kokkos::Profiling::pushRegion(region);
+  work();
+  Kokkos::Profiling::popRegion();
+  return stopwatch.lap();
+}
+
+}  // namespace
+
+Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& options) {
+  Pass pass;
+  std::unique_ptr<Contender> contender;
+  const std::string simulator_failure = sequence.play([&](const System& system) {
+    const ExecutionSpace& space = system.matrix.space();
+    const bool first = pass.systems++ == 0;
+    if (first) pass.first_seconds = timed("first", space, [&] { contender = entrant.make(system.matrix, options); });
+
+    Stopwatch stopwatch(space);
+    contender->load(system.rhs);
+    const double upload_seconds = system.upload_seconds + stopwatch.lap();
+    int iterations = 0;
+    const double update_seconds = timed(first ? "first" : "update", space, [&] { contender->update(); });
+    const double solve_seconds =
+        timed(first ? "first" : "solve", space, [&] { iterations = contender->solve(system.rhs, system.x); });
+    contender->unload(system.x);
+
+    if (first) {
+      pass.first_seconds += update_seconds + solve_seconds;
+    } else {
+      const auto include = [&](double& mean, double value) { mean += (value - mean) / (pass.systems - 1); };
+      include(pass.mean_upload_seconds, upload_seconds);
+      include(pass.mean_update_seconds, update_seconds);
+      include(pass.mean_solve_seconds, solve_seconds);
+      include(pass.mean_iterations, iterations);
+    }
+    pass.rebuilds = contender->rebuilds();
+
+    const double residual = relative_residual(system);
+    pass.worst_residual = std::max(residual, pass.worst_residual);
+    const bool solved = residual <= options.tolerance;
+    if (!solved)
+      pass.failure =
+          text("system ", pass.systems - 1, " has a residual of ", residual, " after ", iterations, " iterations");
+    return solved;
+  });
+  if (pass.failure.empty()) pass.failure = simulator_failure;
+  if (pass.failure.empty() && pass.systems < 2) pass.failure = "there were fewer than two systems";
+  return pass;
+}
+
+}  // namespace breccia::perf
