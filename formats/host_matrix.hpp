@@ -1,0 +1,41 @@
+// The matrix that the file readers return, and its assembly from scalar entries.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace breccia {
+
+/// A square matrix in block CSR, with row-major blocks and 0-based indices. Each row's columns
+/// ascend, and include the diagonal.
+struct HostMatrix {
+  int block_size = 1;
+  std::vector<int> row_offsets{0};
+  std::vector<int> columns;
+  std::vector<double> values;
+
+  int block_rows() const { return int(row_offsets.size()) - 1; }
+  /// The number of scalar rows.
+  std::int64_t size() const { return std::int64_t(block_rows()) * block_size; }
+};
+
+/// One scalar of a matrix, with 0-based indices.
+struct MatrixEntry {
+  int row;
+  int column;
+  double value;
+};
+
+/// Why a matrix of `size` rows cannot have blocks of `block_size`, if it cannot.
+std::optional<std::string> block_size_fault(std::int64_t size, int block_size);
+
+/// The matrix of `size` rows that holds `entries`, for a block size without fault. They may come in any
+/// order; duplicates are summed and zeros are kept. A row without a diagonal block gets one of zeros.
+HostMatrix assemble(int size, int block_size, const std::vector<MatrixEntry>& entries);
+
+/// A * ones.
+std::vector<double> row_sums(const HostMatrix& matrix);
+
+}  // namespace breccia

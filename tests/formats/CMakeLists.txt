@@ -1,0 +1,6 @@
+find_package(ZLIB REQUIRED)
+
+# Like the library that it tests, this program does without Kokkos.
+breccia_program(test-files dumps.cpp matrix_market.cpp output_file.cpp)
+target_link_libraries(test-files PRIVATE breccia_files GTest::gmock_main ZLIB::ZLIB)
+add_test(NAME files COMMAND test-files)
