@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Apart from Kokkos, so that CLI11 and the JSON library never go through a GPU compiler.
+breccia_library(breccia_console command_line.cpp config_file.cpp progress.cpp report.cpp)
+target_link_libraries(breccia_console PUBLIC breccia_options PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# What every program that runs the solver shares.
+breccia_library(breccia_cli program.cpp)
+target_link_libraries(breccia_cli PUBLIC breccia_console Kokkos::kokkos)
+
+breccia_program(breccia main.cpp solution_paths.cpp solve.cpp)
+target_link_libraries(breccia PRIVATE breccia_cli breccia_files breccia::breccia)

@@ -1,0 +1,60 @@
+#include <Kokkos_Core.hpp>
+#include <breccia/cli/program.hpp>
+#include <breccia/core/error.hpp>
+#include <cstdlib>
+#include <iostream>
+#include <new>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace breccia::cli {
+
+namespace {
+
+enum ExitStatus { success = 0, not_converged = 1, bad_input = 2 };
+
+void start_kokkos(std::optional<Kokkos::ScopeGuard>& guard, std::vector<char*> arguments) {
+  setenv("KOKKOS_DISABLE_WARNINGS", "1", 1);  // it prints them on standard output
+  int count = int(arguments.size());
+  arguments.push_back(nullptr);
+  try {
+    guard.emplace(count, arguments.data());
+  } catch (const std::exception& error) {
+    fail("Kokkos could not start: ", error.what());
+  }
+  if (count > 1) fail("Kokkos does not know the argument ", arguments[1]);
+}
+
+ExitStatus run(int argc, char** argv, const CommandLine& command_line, const std::function<bool()>& body) {
+  // Kokkos sees only its own arguments, since it would also act on such as --help and --threads.
+  std::vector<char*> for_kokkos{argv[0]};
+  std::vector<std::string> arguments;
+  for (int i = 1; i < argc; ++i) {
+    if (std::string_view(argv[i]).rfind("--kokkos-", 0) == 0) {
+      for_kokkos.push_back(argv[i]);
+    } else {
+      arguments.emplace_back(argv[i]);
+    }
+  }
+  if (!command_line.parse(arguments)) return success;
+
+  std::optional<Kokkos::ScopeGuard> kokkos;
+  start_kokkos(kokkos, std::move(for_kokkos));
+  return body() ? success : not_converged;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, const CommandLine& command_line, const std::function<bool()>& body) {
+  try {
+    return run(argc, argv, command_line, body);
+  } catch (const std::bad_alloc&) {
+    std::cerr << command_line.name() << ": out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << command_line.name() << ": " << error.what() << '\n';
+  }
+  return bad_input;
+}
+
+}  // namespace breccia::cli
