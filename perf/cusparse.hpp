@@ -27,7 +27,7 @@ Owned<Handle> own(cusparseStatus_t (*create)(Handle*, Parameters...), Destroy de
 
 /// A library context whose work is ordered on `space`.
 inline Owned<cusparseHandle_t> cusparse_on(const ExecutionSpace& space) {
-  const Owned<cusparseHandle_t> context = own(cusparseCreate, cusparseDestroy);
+  Owned<cusparseHandle_t> context = own(cusparseCreate, cusparseDestroy);
   check(cusparseSetStream(context.get(), space.cuda_stream()));
   return context;
 }

@@ -52,10 +52,12 @@ bool run(const Arguments& arguments) {
     }
   }
 
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only before Kokkos 4
+  const int threads = ExecutionSpace().concurrency();
   output.add("setup", {{"breccia", BRECCIA_VERSION},
                        {"kokkos", text(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100)},
                        {"backend", ExecutionSpace::name()},
-                       {"threads", int(ExecutionSpace().concurrency())},
+                       {"threads", threads},
                        {"passes", trial.passes}});
   if (kernels) time_kernels(waterflood::spe10_grid, trial.passes, output);
   bool all_solved = true;

@@ -35,7 +35,7 @@ Vector<Cell> make_cells(const Rock& rock, const ExecutionSpace& space) {
 Vector<double> make_transmissibility(const Rock& rock, const Pattern& pattern, const ExecutionSpace& space) {
   const Vector<float> kx = to_device(space, "waterflood::kx", rock.kx),
                       kz = to_device(space, "waterflood::kz", rock.kz);
-  const Vector<double> transmissibility = allocate<double>("waterflood::transmissibility", pattern.entries());
+  Vector<double> transmissibility = allocate<double>("waterflood::transmissibility", pattern.entries());
   const int nx = rock.grid.nx;
   for_each(
       "waterflood::transmissibility", space, pattern.rows, KOKKOS_LAMBDA(int i) {
@@ -52,12 +52,16 @@ Vector<double> make_transmissibility(const Rock& rock, const Pattern& pattern, c
 }
 
 Vector<State> make_state(const Vector<Cell>& cells, const ExecutionSpace& space) {
-  const Vector<State> state = allocate<State>("waterflood::state", cells.size());
+  Vector<State> state = allocate<State>("waterflood::state", cells.size());
   for_each(
       "waterflood::initial_state", space, int(cells.size()), KOKKOS_LAMBDA(int i) {
         state(i) = {initial_water_saturation, reference_pressure + head(oil, cells(i).depth)};
       });
   return state;
+}
+
+KOKKOS_INLINE_FUNCTION Dual well_outflow(int phase, const Cell& cell, State state, Dual phase_mobility) {
+  return cell.productivity * drainage(phase_mobility, state, cell.depth) - (phase == water ? cell.injection : 0);
 }
 
 // One equation, accumulation + outflow to wells and neighbours = 0, and its row of the Jacobian.
@@ -76,8 +80,7 @@ struct Equation {
     const int i = row / phases, phase = row % phases;
     const Cell cell = cells(i);
     Dual balance = cell.pore_volume / seconds * (content(phase, state(i)) - start_content(row)) +
-                   cell.productivity * drainage(mobility(row), state(i), cell.depth);
-    if (phase == water) balance.value -= cell.injection;
+                   well_outflow(phase, cell, state(i), mobility(row));
 
     int diagonal = 0;
     for (int k = pattern.offsets(i); k < pattern.offsets(i + 1); ++k) {
@@ -104,8 +107,14 @@ struct Equation {
   }
 };
 
-Kokkos::RangePolicy<ExecutionSpace> range(const ExecutionSpace& space, std::size_t count) {
-  return Kokkos::RangePolicy<ExecutionSpace>(space, 0, count);
+template <class Term>
+double sum_over_cells(const ExecutionSpace& space, const Vector<Cell>& cells, const Vector<State>& state,
+                      const Term& term) {
+  double total = 0;
+  Kokkos::parallel_reduce(
+      "waterflood::sum", Kokkos::RangePolicy<ExecutionSpace>(space, 0, cells.size()),
+      KOKKOS_LAMBDA(int i, double& sum) { sum += term(cells(i), state(i)); }, total);
+  return total;
 }
 
 }  // namespace
@@ -143,7 +152,7 @@ double Model::assemble(double seconds) {
 
   double worst = 0;
   Kokkos::parallel_reduce(
-      "waterflood::imbalance", range(space, rows),
+      "waterflood::imbalance", Kokkos::RangePolicy<ExecutionSpace>(space, 0, rows),
       KOKKOS_LAMBDA(int row, double& most) {
         const double imbalance = fabs(equation.residual(row)) * seconds / equation.cells(row / phases).pore_volume;
         most = larger(most, smaller(+infinity, imbalance));  // in this order, NaN gives infinity
@@ -167,27 +176,16 @@ void Model::correct(const Vector<const double>& x) {
 }
 
 double Model::in_place(int phase) const {
-  const auto cells = cells_;
-  const auto state = state_;
-  double total = 0;
-  Kokkos::parallel_reduce(
-      "waterflood::in_place", range(jacobian_.space(), cells.size()),
-      KOKKOS_LAMBDA(int i, double& sum) { sum += cells(i).pore_volume * content(phase, state(i)).value; }, total);
-  return total;
+  return sum_over_cells(
+      jacobian_.space(), cells_, state_,
+      KOKKOS_LAMBDA(const Cell& cell, State state) { return cell.pore_volume * content(phase, state).value; });
 }
 
 double Model::net_production(int phase) const {
-  const auto cells = cells_;
-  const auto state = state_;
-  double total = 0;
-  Kokkos::parallel_reduce(
-      "waterflood::net_production", range(jacobian_.space(), cells.size()),
-      KOKKOS_LAMBDA(int i, double& sum) {
-        sum += cells(i).productivity * drainage(mobility(phase, state(i)), state(i), cells(i).depth).value;
-        if (phase == water) sum -= cells(i).injection;
-      },
-      total);
-  return total;
+  return sum_over_cells(
+      jacobian_.space(), cells_, state_, KOKKOS_LAMBDA(const Cell& cell, State state) {
+        return well_outflow(phase, cell, state, mobility(phase, state)).value;
+      });
 }
 
 }  // namespace breccia::waterflood
