@@ -22,7 +22,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Kokkos REQUIRED)
-find_package(KokkosKernels REQUIRED HINTS ${Kokkos_ROOT} ${Kokkos_DIR}/..)
 find_package(UMFPACK REQUIRED)
 include(Targets)
 

@@ -46,6 +46,29 @@ inline constexpr bool teams_can_wait = false;
 #define BRECCIA_SIMD
 #endif
 
+// The vector types of GCC and Clang, which suit any CPU's instruction set, are not for device code.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool has_vector_types = false;
+#else
+#define BRECCIA_VECTOR_TYPES
+inline constexpr bool has_vector_types = true;
+#endif
+
+/// How far ahead of a stream a CPU core must ask to reach its bandwidth, in bytes. Its own
+/// prefetcher keeps too few lines in flight.
+inline constexpr int stream_distance = 6144;
+
+/// Has a CPU start to load `Count` values from `distance` bytes past `address`. They need not exist.
+template <int Count, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const T* address,
+                                          [[maybe_unused]] int distance = stream_distance) {
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+  BRECCIA_UNROLL
+  for (int offset = 0; offset < Count * int(sizeof(T)); offset += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(address) + distance + offset);
+#endif
+}
+
 /// A fixed sequence of kernels that is launched again and again. On CUDA it becomes a graph.
 class Replay {
  public:

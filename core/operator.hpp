@@ -30,10 +30,17 @@ class Operator {
   std::int64_t ghosted_size() const { return std::int64_t(halo().extent()) * block_size(); }
 };
 
-/// How much of its last set-up a preconditioner may keep.
+/// How much of its last set-up a preconditioner keeps, from least to most.
 enum class Reuse {
-  nothing,    ///< Derive everything from the values.
-  structure,  ///< Keep choices made for earlier values, such as the coarse grids.
+  nothing,        ///< All is derived from the current values.
+  structure,      ///< Choices made for earlier values stay, such as the coarse grids.
+  coarse_levels,  ///< So do the coarse matrices.
+};
+
+struct Setup {
+  Reuse reused = Reuse::nothing;
+  /// The global row of a pivot block that has no inverse. `apply` is then meaningless.
+  std::optional<std::int64_t> singular_row;
 };
 
 /// A linear map that approximates the inverse of the matrix it was constructed from.
@@ -43,9 +50,9 @@ class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
-  /// Takes in the matrix's current values; the first call must reuse nothing. Returns the global
-  /// row of a pivot block that has no inverse, if there is one; `apply` is then meaningless.
-  virtual std::optional<std::int64_t> update(Reuse reuse) = 0;
+  /// Takes in the matrix's current values, and keeps at most `reuse`: less if they have moved far.
+  /// The first call must reuse nothing.
+  virtual Setup update(Reuse reuse) = 0;
   /// z = M r, on the owned entries. The two may be the same vector.
   virtual void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) = 0;
 };

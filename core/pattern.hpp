@@ -34,15 +34,21 @@ MappedPattern transpose(const ExecutionSpace& space, const Pattern& pattern);
 /// The row of each entry.
 Indices entry_rows(const ExecutionSpace& space, const Pattern& pattern);
 
+/// The position of the first of the sorted `columns[begin, end)` that is above `column`, or `end`.
+KOKKOS_FORCEINLINE_FUNCTION int first_above(const int* columns, int begin, int end, int column) {
+  for (int length = end - begin; length > 0;) {
+    const int half = length / 2;
+    const bool above = columns[begin + half] > column;
+    begin += above ? 0 : half + 1;
+    length = above ? half : length - half - 1;
+  }
+  return begin;
+}
+
 /// The position of `column` in the sorted `columns[begin, end)`, or -1.
 KOKKOS_FORCEINLINE_FUNCTION int find_sorted(const int* columns, int begin, int end, int column) {
-  if (begin == end) return -1;
-  for (int length = end - begin; length > 1;) {
-    const int half = length / 2;
-    begin += columns[begin + half] <= column ? half : 0;
-    length -= half;
-  }
-  return columns[begin] == column ? begin : -1;
+  const int k = first_above(columns, begin, end, column) - 1;
+  return k >= begin && columns[k] == column ? k : -1;
 }
 
 }  // namespace breccia

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <breccia/core/backend.hpp>
+#include <breccia/core/lanes.hpp>
 #include <breccia/core/parallel.hpp>
 #include <cfloat>
 #include <cmath>
@@ -28,52 +29,32 @@ struct SmallVector {
 /// A B x B matrix, held by columns so that a product runs down the vector lanes of a CPU.
 template <class T, int B>
 struct Block {
-  T at[B * B];
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int row, int column) { return at[column * B + row]; }
-  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(int row, int column) const { return at[column * B + row]; }
+  Lanes<T, B> columns[B];
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int row, int column) const { return columns[column][row]; }
+  KOKKOS_FORCEINLINE_FUNCTION void set(int row, int column, T value) { columns[column].at[row] = value; }
 };
 
-/// Block `k` of an array of row-major blocks, times `scale`, rounded to T.
+/// Block `k` of an array of row-major blocks, converted to T.
 template <class T, int B, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Block<T, B> read_block(const Scalar* values, std::int64_t k, double scale = 1) {
-  Block<T, B> a;
+KOKKOS_FORCEINLINE_FUNCTION Block<T, B> read_block(const Scalar* values, std::int64_t k) {
+  Block<T, B> a{};
   BRECCIA_UNROLL
-  for (int e = 0; e < B * B; ++e) a(e / B, e % B) = T(scale * values[k * B * B + e]);
+  for (int e = 0; e < B * B; ++e) a.set(e / B, e % B, T(values[k * B * B + e]));
   return a;
 }
 
-/// y -= a x
-template <class T, int B>
-KOKKOS_FORCEINLINE_FUNCTION void subtract_product(SmallVector<T, B>& y, const Block<T, B>& a,
-                                                  const SmallVector<T, B>& x) {
+/// y += a x, for any x that can be indexed.
+template <class T, int B, class X>
+KOKKOS_FORCEINLINE_FUNCTION void add_product(Lanes<T, B>& y, const Block<T, B>& a, const X& x) {
   BRECCIA_UNROLL
-  for (int e = 0; e < B * B; ++e) y[e % B] -= a.at[e] * x[e / B];
+  for (int j = 0; j < B; ++j) y.add(a.columns[j], x[j]);
 }
 
+/// c += a b
 template <class T, int B>
-KOKKOS_FORCEINLINE_FUNCTION SmallVector<T, B> operator*(const Block<T, B>& a, const SmallVector<T, B>& x) {
-  SmallVector<T, B> y;
+KOKKOS_FORCEINLINE_FUNCTION void add_product(Block<T, B>& c, const Block<T, B>& a, const Block<T, B>& b) {
   BRECCIA_UNROLL
-  for (int e = 0; e < B * B; ++e) y[e % B] = e < B ? a.at[e] * x[0] : y[e % B] + a.at[e] * x[e / B];
-  return y;
-}
-
-template <class T, int B>
-KOKKOS_FORCEINLINE_FUNCTION Block<T, B> operator*(const Block<T, B>& a, const Block<T, B>& b) {
-  Block<T, B> c;
-  BRECCIA_UNROLL
-  for (int j = 0; j < B; ++j) {
-    BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) c(e % B, j) = e < B ? a.at[e] * b(0, j) : c(e % B, j) + a.at[e] * b(e / B, j);
-  }
-  return c;
-}
-
-template <class T, int B>
-KOKKOS_FORCEINLINE_FUNCTION Block<T, B> operator-(Block<T, B> a, const Block<T, B>& b) {
-  BRECCIA_UNROLL
-  for (int e = 0; e < B * B; ++e) a.at[e] -= b.at[e];
-  return a;
+  for (int j = 0; j < B; ++j) add_product(c.columns[j], a, b.columns[j]);
 }
 
 /// Gauss-Jordan elimination of the first `Steps` columns of `rows`, with scaled partial pivoting:
@@ -121,10 +102,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool invert(const Block<T, B>& a, Block<T, B>& inver
     rows[e / B][B + e % B] = e / B == e % B ? 1 : 0;
   }
   eliminate<B>(rows);
+  inverse = {};
   T condition = 0;
   BRECCIA_UNROLL
   for (int e = 0; e < B * B; ++e) {
-    inverse(e / B, e % B) = rows[e / B][B + e % B];
+    inverse.set(e / B, e % B, rows[e / B][B + e % B]);
     condition += magnitude(a(e % B, e / B) * rows[e / B][B + e % B]);
   }
   return condition * epsilon<T> < T(0.25);

@@ -25,6 +25,7 @@ struct BlockRows {
     const std::int64_t row = item / (B / height);
     const int top = int(item % (B / height));
     const int end = offsets[row + 1];
+    prefetch<1>(columns + end, stream_distance / 4);
     Sum sums[height][B] = {};
     for (int first = offsets[row]; first < end; first += batch) {
       BRECCIA_UNROLL
@@ -32,6 +33,7 @@ struct BlockRows {
         const bool real = u == 0 || u < end - first;
         const int k = real ? first + u : first;
         const Scalar* const a = values + (std::int64_t(k) * B + top) * B;
+        prefetch<B * B>(a);
         const Scalar* const xk = x + std::int64_t(columns[k]) * B;
         BRECCIA_UNROLL
         for (int e = 0; e < height * B; ++e) {

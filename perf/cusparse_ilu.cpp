@@ -59,7 +59,7 @@ class CusparseIlu final : public Preconditioner<double> {
   }
 
   /// Does not wait to ask for zero pivots; they show as a failed solve.
-  std::optional<std::int64_t> update(Reuse /*reuse*/) override {
+  Setup update(Reuse /*reuse*/) override {
     with_block_size(matrix_.block_size(), [&](auto size) {
       constexpr int b = decltype(size)::value;
       const double* const values = matrix_.values().data();
@@ -69,7 +69,7 @@ class CusparseIlu final : public Preconditioner<double> {
                ScaleBlocks<b, b>{inverses_.data(), rows_.data(), values, factors_.data()});
     });
     call_ilu(cusparseDbsrilu02, policy, workspace_.data());
-    return std::nullopt;
+    return {};
   }
 
   void apply(const Vector<const double>& r, const Vector<double>& z) override {

@@ -81,7 +81,7 @@ Amg<Real>::Level::Level(const Csr<Real>& matrix, const Halo& rows)
       solution(allocate<Real>("amg_solution", rows.extent())) {}
 
 template <class Real>
-Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo) : space_(space), kernels_only_(halo.local()) {
+Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after) : space_(space), smoothed_after_(smoothed_after), kernels_only_(halo.local()), drift_(space, a, halo) {
   levels_.emplace_back(a, halo);
   while (add_level()) update_transfer(space_, transfers_.size() - 1);
   update_solvers(space_);
@@ -99,7 +99,7 @@ bool Amg<Real>::add_level() {
     coarse_solver_ = make_dense_solver(space_, last.a, last.halo);
     return false;
   }
-  Splitting splitting = coarsen(space_, last.a);
+  Splitting splitting = coarsen(space_, last.a, transfers_.empty());
   const std::int64_t coarse_rows = last.halo.communicator()->sum(splitting.coarse_rows);
   if (coarse_rows == 0) return false;
   if (double(coarse_rows) > stalled_share * double(rows)) {
@@ -118,10 +118,10 @@ bool Amg<Real>::add_level() {
 }
 
 template <class Real>
-void Amg<Real>::update_transfer(const ExecutionSpace& space, std::size_t level, int depth) const {
+void Amg<Real>::update_transfer(const ExecutionSpace& space, std::size_t level) const {
   const Transfer& transfer = transfers_[level];
-  if (depth > 1) transfer.interpolation.update(space, levels_[level].a, scratch_.data());
-  if (depth > 0) transfer.galerkin.update(space, levels_[level].a, transfer.interpolation, scratch_.data());
+  transfer.interpolation.update(space, levels_[level].a, scratch_.data());
+  transfer.galerkin.update(space, levels_[level].a, transfer.interpolation, scratch_.data());
 }
 
 template <class Real>
@@ -141,8 +141,10 @@ void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
   smooth_from_zero(space, levels_[0].halo.owned(), vectors(0));
   for (std::size_t l = 0; l < last; ++l) {
     levels_[l].halo.update_ghosts(space, levels_[l].x);
+    auto v = vectors(l);
+    if (int(KNOB("NOPRE", 0)) >> l & 1) { fill(space, levels_[l].x, 0); v.solution = v.b; } else
     compute_residual(space, levels_[l].a, vectors(l));
-    restrict_residual(space, transfers_[l].galerkin.restriction(), vectors(l), vectors(l + 1));
+    restrict_residual(space, transfers_[l].galerkin.restriction(), v, vectors(l + 1));
   }
   for (std::size_t l = last + 1; l-- > 0;) {
     const Level& level = levels_[l];
@@ -152,6 +154,7 @@ void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
     }
     if (l < last) transfers_[l].interpolation.prolong(space, levels_[l + 1].solution.data(), level.x.data());
     level.halo.update_ghosts(space, level.x);
+    if (l == 0 && skips_last_sweep()) return;
     smooth(space, level.a, vectors(l));
   }
   levels_[0].halo.update_ghosts(space, solution());
@@ -163,11 +166,18 @@ void Amg<Real>::run(Replay& replay, const Replay::Work& work) const {
 }
 
 template <class Real>
-void Amg<Real>::update(int depth) {
-  run(update_replay_, [this, depth](const ExecutionSpace& space) {
-    for (std::size_t level = 0; level < transfers_.size(); ++level) update_transfer(space, level, depth);
-    update_solvers(space);
-  });
+Reuse Amg<Real>::update(Reuse reuse) {
+  // A single level has no coarse matrices to keep.
+  reuse = std::min({reuse, drift_.advice(), transfers_.empty() ? Reuse::structure : reuse});
+  if (reuse == Reuse::coarse_levels) compute_relaxation(space_, levels_[0].a, levels_[0].relaxation.data());
+  if (reuse == Reuse::structure) {
+    run(update_replay_, [this](const ExecutionSpace& space) {
+      for (std::size_t level = 0; level < transfers_.size(); ++level) update_transfer(space, level);
+      update_solvers(space);
+    });
+    drift_.refreshed();
+  }
+  return reuse;
 }
 
 template <class Real>

@@ -3,6 +3,7 @@
 #include <breccia/core/halo.hpp>
 #include <breccia/precond/coarse_solver.hpp>
 #include <breccia/precond/csr.hpp>
+#include <breccia/precond/drift.hpp>
 #include <breccia/precond/galerkin.hpp>
 #include <breccia/precond/interpolation.hpp>
 #include <memory>
@@ -15,15 +16,18 @@ namespace breccia {
 template <class Real>
 class Amg {
  public:
-  /// Chooses the coarse grids for A's current values, and shares those values.
-  Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo);
+  /// Chooses the coarse grids for A's current values, and shares those values. If the result is
+  /// `smoothed_after` by the caller, as in CPR, the finest level's last sweep is left out.
+  Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after);
 
-  /// Recomputes the interpolation weights and coarse matrices for A's values, on the same grids.
-  void update(int depth = 2);
+  /// Takes in A's current values, and returns what it kept: at most `reuse`, and less if they have
+  /// moved far. With the structure kept, interpolation weights and coarse matrices are recomputed.
+  /// If it returns Reuse::nothing, the caller must construct a new Amg.
+  Reuse update(Reuse reuse);
 
   /// `cycle` reads `rhs` and writes `solution`, ghosts included.
   const Vector<Real>& rhs() const { return levels_.front().b; }
-  const Vector<Real>& solution() const { return levels_.front().solution; }
+  const Vector<Real>& solution() const { return skips_last_sweep() ? levels_.front().x : levels_.front().solution; }
   void cycle();
 
   /// The matrix of each level, finest first.
@@ -44,18 +48,21 @@ class Amg {
     Galerkin<Real> galerkin;
   };
 
+  bool skips_last_sweep() const { return smoothed_after_ && !transfers_.empty(); }
   bool add_level();
-  void update_transfer(const ExecutionSpace& space, std::size_t level, int depth = 2) const;
+  void update_transfer(const ExecutionSpace& space, std::size_t level) const;
   void update_solvers(const ExecutionSpace& space) const;
   void run_cycle(const ExecutionSpace& space) const;
   void run(Replay& replay, const Replay::Work& work) const;
 
   ExecutionSpace space_;
+  bool smoothed_after_;
   std::vector<Level> levels_;
   std::vector<Transfer> transfers_;                    // from each level but the last to the next
   std::unique_ptr<CoarseSolver<Real>> coarse_solver_;  // null if the last level is only smoothed
   bool kernels_only_ = false;                          // no step needs the host
   Vector<Real> scratch_;
+  Drift<Real> drift_;
   Replay update_replay_;
   Replay cycle_replay_;
 };

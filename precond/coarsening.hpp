@@ -18,6 +18,6 @@ struct Splitting {
 /// Picks coarse points by PMIS (De Sterck, Yang and Heys, 2006), for a matrix with a positive
 /// diagonal. The result depends on the matrix alone. Ghosts are never strong.
 template <class Real>
-Splitting coarsen(const ExecutionSpace& space, const Csr<Real>& a);
+Splitting coarsen(const ExecutionSpace& space, const Csr<Real>& a, bool finest);
 
 }  // namespace breccia

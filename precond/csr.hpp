@@ -1,6 +1,7 @@
 // The scalar matrices of the AMG hierarchy, and kernels over their rows.
 #pragma once
 
+#include <breccia/core/lanes.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/pattern.hpp>
 #include <breccia/precond/knob.hpp>
@@ -36,13 +37,14 @@ namespace detail {
 
 template <class Real, class Finish>
 struct RowProducts {
-  static constexpr int batch = on_gpu ? 4 : 1;
+  static constexpr int batch = 4;
   CsrRows<Real> a;
   const Real* x;
   int rows;
   int lanes;
   Finish finish;
 
+  /// The terms first, first + stride, ... before `end`. A batch is loaded before any is used.
   KOKKOS_FORCEINLINE_FUNCTION Real partial(int first, int end, int stride) const {
     Real sum = 0;
     for (int k = first; k < end; k += batch * stride) {
@@ -56,7 +58,20 @@ struct RowProducts {
     return sum;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const { finish(i, partial(a.offsets[i], a.offsets[i + 1], 1)); }
+  /// On a CPU, whole batches that run on into the next row make the length of the loop easier to
+  /// predict, which matters more than the terms wasted.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+    const int end = a.offsets[i + 1];
+    if (a.offsets[rows] - end < batch) return finish(i, partial(a.offsets[i], end, 1));
+    prefetch<32>(a.values + end, stream_distance / 2);
+    prefetch<32>(a.columns + end, stream_distance / 2);
+    Lanes<Real, batch> sums{};
+    for (int k = a.offsets[i]; k < end; k += batch) {
+      const int* const j = a.columns + k;
+      sums.add(Lanes<Real, batch>::load(a.values + k), Lanes<Real, batch>{{x[j[0]], x[j[1]], x[j[2]], x[j[3]]}}.first(end - k));
+    }
+    finish(i, (sums[0] + sums[2]) + (sums[1] + sums[3]));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const int i = team.league_rank() * team.team_size() + team.team_rank();
@@ -84,6 +99,8 @@ struct EachEntry {
   }
 };
 
+}  // namespace detail
+
 /// Runs a kernel that can take a row either alone or, on a GPU, with `lanes` threads.
 template <class Kernel>
 void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& pattern, int lanes, const Kernel& kernel) {
@@ -94,22 +111,20 @@ void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& 
   }
 }
 
-}  // namespace detail
-
 /// Calls `finish(i, (A x)_i)` for each row.
 template <class Real, class Finish>
 void for_each_product(const char* label, const ExecutionSpace& space, const Csr<Real>& a, const Real* x,
                       const Finish& finish) {
   // A matrix too small to fill the GPU waits on latency, which more threads shorten.
   const int lanes = lanes_for(a.pattern, a.pattern.entries() > 4 * space.concurrency() ? int(KNOB("LOAD", 8)) : int(KNOB("LOADS", 2)));
-  detail::launch_rows(label, space, a.pattern, lanes,
+  launch_rows(label, space, a.pattern, lanes,
                       detail::RowProducts<Real, Finish>{a, x, a.pattern.rows, lanes, finish});
 }
 
 /// Calls `body(row, entry)` for each entry, in any order.
 template <class Body>
 void for_each_entry(const char* label, const ExecutionSpace& space, const Pattern& pattern, const Body& body) {
-  detail::launch_rows(label, space, pattern, lanes_for(pattern, 1),
+  launch_rows(label, space, pattern, lanes_for(pattern, 1),
                       detail::EachEntry<Body>{pattern.offsets.data(), pattern.rows, body});
 }
 

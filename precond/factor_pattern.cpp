@@ -2,50 +2,42 @@
 #include <breccia/precond/factor_pattern.hpp>
 #include <breccia/precond/knob.hpp>
 #include <breccia/precond/ordering.hpp>
-#include <numeric>
+#include <utility>
 
 namespace breccia {
 
 namespace {
 
 void choose_order(const ExecutionSpace& space, const Pattern& matrix, Elimination elimination, FactorPattern& factor) {
-  const int period = int(KNOB("PERIOD", 32));
-  std::vector<int> positions(matrix.rows);
-  std::iota(positions.begin(), positions.end(), 0);
-
-  if (elimination == Elimination::diagonal) {
-    factor.schedule = Schedule(space, {0, matrix.rows});
-  } else if (!on_gpu && !worth_threads(space, matrix.entries() / period) && KNOB("STAGED", 0) == 0) {
-    factor.schedule = Schedule(matrix.rows);
-  } else {
+  // A longer period gives better factors, and pays once each stage still has thousands of rows.
+  const int period = int(KNOB("PERIOD", 0)) ? int(KNOB("PERIOD", 0)) : std::clamp(matrix.rows / 4096, 32, 64);
+  const bool one_thread = !on_gpu && !worth_threads(space, matrix.entries() / period) && KNOB("STAGED", 0) == 0;
+  const bool staged = elimination != Elimination::diagonal && !one_thread;
+  std::vector<int> stages(matrix.rows);
+  if (staged) {
     space.fence();
     const auto offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.offsets);
     const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.columns);
-    const std::vector<int> stages =
-        assign_stages(offsets.data(), columns.data(), matrix.rows, elimination == Elimination::tuned ? period : 0);
-
-    // A stable counting sort by stage.
-    std::vector<int> stage_offsets(stages.empty() ? 1 : *std::max_element(stages.begin(), stages.end()) + 2);
-    for (int i = 0; i < matrix.rows; ++i) positions[i] = stage_offsets[stages[i] + 1]++;
-    std::partial_sum(stage_offsets.begin(), stage_offsets.end(), stage_offsets.begin());
-    for (int i = 0; i < matrix.rows; ++i) positions[i] += stage_offsets[stages[i]];
-    factor.schedule = Schedule(space, std::move(stage_offsets));
+    stages = assign_stages(offsets.data(), columns.data(), matrix.rows, elimination == Elimination::tuned ? period : 0);
   }
-  factor.positions = to_device(space, "positions", positions);
+  Order order = sort_by_stage(stages);
+  factor.positions = to_device(space, "positions", order.positions);
+  factor.schedule = one_thread ? Schedule(matrix.rows) : Schedule(space, std::move(order.stage_offsets));
 }
 
 /// Calls `visit(side, column, entry)` for the off-diagonal entries of a row that the factors keep.
 /// Side 0 is left of the diagonal, and 1 right.
 struct KeptEntries {
-  Pattern matrix;
-  Indices positions;
-  bool any;
+  const int* offsets;
+  const int* columns;
+  const int* positions;
+  int rows;  // none are kept if this is 0
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, const Visit& visit) const {
-    for (int k = matrix.offsets(i); any && k < matrix.offsets(i + 1); ++k) {
-      const int j = matrix.columns(k);
-      if (j != i && j < matrix.rows) visit(positions(j) < positions(i) ? 0 : 1, positions(j), k);
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
+      const int j = columns[k];
+      if (j != i && j < rows) visit(positions[j] < positions[i] ? 0 : 1, positions[j], k);
     }
   }
 };
@@ -60,7 +52,7 @@ void split_rows(const ExecutionSpace& space, const KeptEntries& kept, const Indi
         int left = 0;
         int right = 0;
         kept(i, [&](int side, int /*column*/, int /*entry*/) { ++(side == 0 ? left : right); });
-        const int p = kept.positions(i);
+        const int p = kept.positions[i];
         offsets(p) = left;
         offsets(rows + p) = right;
         diagonal_sources(p) = diagonal_entries(i);
@@ -71,8 +63,8 @@ void split_rows(const ExecutionSpace& space, const KeptEntries& kept, const Indi
   const Indices sources = allocate<int>("factor_sources", entries);
   for_each(
       "breccia::factor_fill", space, rows, KOKKOS_LAMBDA(int i) {
-        int left = offsets(kept.positions(i));
-        int right = offsets(rows + kept.positions(i));
+        int left = offsets(kept.positions[i]);
+        int right = offsets(rows + kept.positions[i]);
         kept(i, [&](int side, int column, int entry) {
           const int place = side == 0 ? left++ : right++;
           columns(place) = column;
@@ -107,7 +99,7 @@ FactorPattern::FactorPattern(const ExecutionSpace& space, const Pattern& matrix,
                              Elimination elimination)
     : rows(matrix.rows) {
   choose_order(space, matrix, elimination, *this);
-  split_rows(space, {matrix, positions, elimination != Elimination::diagonal}, diagonal_entries, *this);
+  split_rows(space, {matrix.offsets.data(), matrix.columns.data(), positions.data(), elimination == Elimination::diagonal ? 0 : rows}, diagonal_entries, *this);
   mirrors = find_mirrors(space, *this);
 }
 

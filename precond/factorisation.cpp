@@ -1,5 +1,6 @@
 // The storage of the factors, and the two triangular solves.
 #include <breccia/core/dispatch.hpp>
+#include <breccia/precond/block_array.hpp>
 #include <breccia/precond/factorisation.hpp>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace {
 template <class Real, int B, Direction Way>
 struct Substitution {
   static constexpr bool forward = Way == Direction::forward;
+  static constexpr int ahead = forward ? stream_distance : -stream_distance;
   // A GPU thread loads several blocks before it waits for any of their unknowns.
   static constexpr int batch = !on_gpu ? 1 : B * B * sizeof(Real) <= 36 ? 4 : B * B * sizeof(Real) <= 72 ? 3 : 1;
 
@@ -22,14 +24,15 @@ struct Substitution {
   Real* to;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int p) const {
-    SmallVector<Real, B> given;
+    const Lanes<Real, B> given = Lanes<Real, B>::load_exactly(from + std::int64_t(p) * B);
     BRECCIA_UNROLL
-    for (int c = 0; c < B; ++c) {
-      given[c] = from[std::int64_t(p) * B + c];
+    for (int c = 0; c < B; ++c)
       if (teams_can_wait) from[std::int64_t(p) * B + c] = pending<Real>();  // the other sweep's target
-    }
+    prefetch<B * B>(inverse_pivots.address(p), ahead / 4);
+    prefetch<1>(columns + offsets[p], ahead / 4);
     const Block<Real, B> inverse = inverse_pivots.load(p);
-    SmallVector<Real, B> sum = forward ? given : SmallVector<Real, B>{};
+    Lanes<Real, B> sum{};
+    if (forward) sum.add(given, Real(-1));
 
     // Entries are taken in the order in which their unknowns appear, and the short batch first.
     const int begin = offsets[p];
@@ -41,10 +44,11 @@ struct Substitution {
       for (int u = 0; u < batch; ++u) {
         const int n = batch > 1 ? larger(done + u, 0) : done;
         const int k = begin + (forward ? n : length - 1 - n);
+        prefetch<B * B>(blocks.address(k), ahead);
         source[u] = to + std::int64_t(columns[k]) * B;
         a[u] = batch == 1 || done + u >= 0 ? blocks.load(k) : Block<Real, B>{};
       }
-      SmallVector<Real, B> x[batch];
+      Real x[batch][B];
       for (bool waiting = true; waiting;) {
         waiting = false;
         BRECCIA_UNROLL
@@ -54,12 +58,13 @@ struct Substitution {
         }
       }
       BRECCIA_UNROLL
-      for (int u = 0; u < batch; ++u) subtract_product(sum, a[u], x[u]);
+      for (int u = 0; u < batch; ++u) add_product(sum, a[u], x[u]);
     }
 
-    const SmallVector<Real, B> result = inverse * sum;
+    Lanes<Real, B> result = forward ? Lanes<Real, B>{} : given;
+    add_product(result, inverse, sum);
     BRECCIA_UNROLL
-    for (int c = 0; c < B; ++c) publish(to + std::int64_t(p) * B + c, forward ? result[c] : given[c] + result[c]);
+    for (int c = 0; c < B; ++c) publish(to + std::int64_t(p) * B + c, result[c]);
   }
 };
 
@@ -82,8 +87,8 @@ Factorisation<Real>::Factorisation(const ExecutionSpace& space, std::shared_ptr<
     : pattern_(std::move(pattern)),
       block_size_(block_size),
       updates_(updates),
-      blocks_(allocate<Real>("factor_blocks", pattern_->columns.size() * block_size * block_size)),
-      inverse_pivots_(allocate<Real>("inverse_pivots", std::size_t(pattern_->rows) * block_size * block_size)),
+      blocks_(allocate_blocks<Real>("factor_blocks", pattern_->columns.size(), block_size * block_size)),
+      inverse_pivots_(allocate_blocks<Real>("inverse_pivots", pattern_->rows, block_size * block_size)),
       diagonal_(teams_can_wait ? allocate<Real>("factor_diagonal", inverse_pivots_.size()) : inverse_pivots_),
       vector_(allocate<Real>("factor_vector", std::size_t(pattern_->rows) * block_size)),
       intermediate_(teams_can_wait ? filled(space, "factor_intermediate", vector_.size(), pending<Real>()) : vector_),

@@ -1,36 +1,11 @@
 #pragma once
 
 #include <breccia/core/block_matrix.hpp>
-#include <breccia/core/small_block.hpp>
 #include <breccia/precond/factor_pattern.hpp>
 #include <memory>
 #include <optional>
 
 namespace breccia {
-
-/// An array of `count` blocks. A CPU keeps each block together. A GPU keeps each of the B * B
-/// components together, so that threads on neighbouring rows read neighbouring words.
-template <class Real, int B>
-struct BlockArray {
-  Real* data;
-  std::int64_t count;
-
-  explicit BlockArray(const Vector<Real>& vector) : data(vector.data()), count(vector.size() / (B * B)) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION Real* address(int k, int component) const {
-    return data + (on_gpu ? component * count + k : std::int64_t(k) * (B * B) + component);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Block<Real, B> load(int k) const {
-    Block<Real, B> block;
-    BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) block.at[e] = *address(k, e);
-    return block;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void store(int k, const Block<Real, B>& block) const {
-    BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) *address(k, e) = block.at[e];
-  }
-};
 
 /// What elimination may change. Without triangles in the graph, as on a 7-point grid, they agree.
 enum class Updates {
@@ -60,7 +35,7 @@ class Factorisation {
   int block_size_;
   Updates updates_;
   Vector<Real> blocks_;
-  Vector<Real> inverse_pivots_;
+  Vector<Real> inverse_pivots_;  // negated, so that every product is added
   Vector<Real> diagonal_;  // of A; where no team waits, the pivots overwrite it
   Vector<Real> vector_;
   Vector<Real> intermediate_;  // between the sweeps; where teams wait, pending between solves

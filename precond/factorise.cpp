@@ -1,6 +1,7 @@
 // The numerical phase of Factorisation.
 #include <algorithm>
 #include <breccia/core/dispatch.hpp>
+#include <breccia/precond/block_array.hpp>
 #include <breccia/precond/factorisation.hpp>
 
 namespace breccia {
@@ -16,7 +17,13 @@ struct Load {
   BlockArray<Real, B> target;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int k) const {
-    target.store(k, read_block<Real, B>(values, sources[k], scale));
+    prefetch<B * B>(values + std::int64_t(sources[k]) * B * B);
+    const Scalar* const block = values + std::int64_t(sources[k]) * B * B;
+    Real rounded[B * B];
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) rounded[e] = Real(scale * block[e % B * B + e / B]);
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) *target.address(k, e % B, e / B) = rounded[e];
   }
 };
 
@@ -36,19 +43,20 @@ struct Eliminate {
   int* failed_position;
 
   KOKKOS_FORCEINLINE_FUNCTION Matrix await_pivot(int q) const {
+    if (!teams_can_wait) return inverse_pivots.load(q);
     Matrix inverse;
     for (bool waiting = true; waiting;) {
       waiting = false;
       BRECCIA_UNROLL
       for (int e = 0; e < B * B; ++e) {
-        inverse.at[e] = peek(inverse_pivots.address(q, e));
-        waiting |= is_pending(inverse.at[e]);
+        inverse.set(e % B, e / B, peek(inverse_pivots.address(q, e % B, e / B)));
+        waiting |= is_pending(inverse(e % B, e / B));
       }
     }
     return inverse;
   }
 
-  /// Subtracts `multiplier` times the entries `used` from those of `changed` in the same columns.
+  /// Adds `multiplier` times the entries `used` to those of `changed` in the same columns.
   /// It walks the shorter run, so that one dense row costs no more than its length.
   KOKKOS_FORCEINLINE_FUNCTION void update_run(const Matrix& multiplier, int changed, int changed_end, int used,
                                               int used_end) const {
@@ -57,7 +65,9 @@ struct Eliminate {
       const int match = find_sorted(columns, walk_used ? changed : used, walk_used ? changed_end : used_end, columns[k]);
       if (match < 0) continue;
       const int target = walk_used ? match : k;
-      blocks.store(target, blocks.load(target) - multiplier * blocks.load(walk_used ? k : match));
+      Matrix block = blocks.load(target);
+      add_product(block, multiplier, blocks.load(walk_used ? k : match));
+      blocks.store(target, block);
     }
   }
 
@@ -68,7 +78,8 @@ struct Eliminate {
       const int mirror = mirrors[k];
       const Matrix left = blocks.load(k);
       Matrix right = mirror >= 0 && !update_all ? blocks.load(mirror) : Matrix{};
-      const Matrix multiplier = left * await_pivot(q);
+      Matrix multiplier{};
+      add_product(multiplier, left, await_pivot(q));
       if (update_all) {
         if (teams_can_wait) Kokkos::memory_fence();  // row q changed its upper blocks before publishing
         if (mirror >= 0) right = blocks.load(mirror);
@@ -76,7 +87,7 @@ struct Eliminate {
           update_run(multiplier, side == 0 ? k + 1 : upper[p], side == 0 ? lower[p + 1] : upper[p + 1], upper[q],
                      upper[q + 1]);
       }
-      pivot = pivot - multiplier * right;
+      add_product(pivot, multiplier, right);
     }
 
     Matrix inverse;
@@ -86,7 +97,22 @@ struct Eliminate {
     }
     if (teams_can_wait && update_all) Kokkos::memory_fence();
     BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) publish(inverse_pivots.address(p, e), inverse.at[e]);
+    for (int e = 0; e < B * B; ++e) publish(inverse_pivots.address(p, e % B, e / B), -inverse(e % B, e / B));
+  }
+};
+
+/// A CPU loads each row just before it eliminates it, and so reads A once.
+template <class Scalar, class Real, int B>
+struct LoadAndEliminate {
+  Load<Scalar, Real, B> load_block;
+  Load<Scalar, Real, B> load_diagonal;
+  Eliminate<Real, B> eliminate;
+
+  void operator()(int p) const {
+    for (int k = eliminate.lower[p]; k < eliminate.lower[p + 1]; ++k) load_block(k);
+    load_diagonal(p);
+    for (int k = eliminate.upper[p]; k < eliminate.upper[p + 1]; ++k) load_block(k);
+    eliminate(p);
   }
 };
 
@@ -103,15 +129,19 @@ std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar
     constexpr int b = decltype(size)::value;
     const BlockArray<Real, b> blocks(blocks_);
     const BlockArray<Real, b> diagonal(diagonal_);
-    for_each("breccia::load_factors", space, int(pattern.columns.size()),
-             Load<Scalar, Real, b>{a.values().data(), scale, pattern.sources.data(), blocks}, b * b);
-    for_each("breccia::load_diagonal", space, pattern.rows,
-             Load<Scalar, Real, b>{a.values().data(), scale, pattern.diagonal_sources.data(), diagonal}, b * b);
-    pattern.schedule.template sweep<Direction::forward>(
-        "breccia::factorise", space,
-        Eliminate<Real, b>{pattern.lower.data(), pattern.upper.data(), pattern.columns.data(), pattern.mirrors.data(),
+    const Load<Scalar, Real, b> load_block{a.values().data(), scale, pattern.sources.data(), blocks};
+    const Load<Scalar, Real, b> load_diagonal{a.values().data(), scale, pattern.diagonal_sources.data(), diagonal};
+    const Eliminate<Real, b> eliminate{pattern.lower.data(), pattern.upper.data(), pattern.columns.data(), pattern.mirrors.data(),
                            updates_ == Updates::all, blocks, diagonal, BlockArray<Real, b>(inverse_pivots_),
-                           failed_position_.data()});
+                           failed_position_.data()};
+    if constexpr (on_gpu) {
+      for_each("breccia::load_factors", space, int(pattern.columns.size()), load_block);
+      for_each("breccia::load_diagonal", space, pattern.rows, load_diagonal);
+      pattern.schedule.template sweep<Direction::forward>("breccia::factorise", space, eliminate);
+    } else {
+      pattern.schedule.template sweep<Direction::forward>(
+          "breccia::factorise", space, LoadAndEliminate<Scalar, Real, b>{load_block, load_diagonal, eliminate});
+    }
   });
 
   std::optional<std::int64_t> row;

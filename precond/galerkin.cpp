@@ -1,54 +1,46 @@
+// A GPU searches: a thread finds the terms of one entry in the sorted rows of the right factor.
+// A CPU scatters: a thread adds the right factor's rows into a dense row of its own.
 #include <breccia/precond/galerkin.hpp>
-#include <breccia/precond/product_pattern.hpp>
+#include <climits>
+#include <utility>
 
 namespace breccia {
 
 namespace {
 
-/// The used slots of the first `rows` rows of P.
-Pattern compress(const ExecutionSpace& space, const Indices& slot_columns, int rows, int width) {
-  int* const from = slot_columns.data();
-  const Indices offsets = allocate<int>("amg_p_offsets", std::size_t(rows) + 1);
-  for_each(
-      "breccia::amg_count_slots", space, rows, KOKKOS_LAMBDA(int i) {
-        int count = 0;
-        for (const int column : slots_of(from, i).at) count += column >= 0 ? 1 : 0;
-        offsets(i) = count;
-      });
-  const Indices columns = allocate<int>("amg_p_entries", counts_to_offsets(space, offsets));
-  for_each(
-      "breccia::amg_copy_slots", space, rows, KOKKOS_LAMBDA(int i) {
-        for (int k = offsets(i); k < offsets(i + 1); ++k) columns(k) = slots_of(from, i).at[k - offsets(i)];
-      });
-  return {rows, width, offsets, columns};
-}
-
 /// P as the right factor of a product.
 template <class Real>
 struct SlotFactor {
   int* columns;
-  Real* weights;
+  Real* values;
 
   KOKKOS_FORCEINLINE_FUNCTION Real entry(int row, int column) const {
     const Slots<int> from = slots_of(columns, row);
-    const Slots<Real> weight = slots_of(weights, row);
+    const Slots<Real> weight = slots_of(values, row);
     Real value = 0;
     BRECCIA_UNROLL
     for (int s = 0; s < slots; ++s) value = from.at[s] == column ? weight.at[s] : value;
     return value;
   }
-  /// Unused slots go to the `slots` places before `sums`, which saves a branch.
-  void add_row(int row, Real factor, Real* sums) const {
-    const Slots<int> to = slots_of(columns, row);
-    const Slots<Real> weight = slots_of(weights, row);
+  KOKKOS_FORCEINLINE_FUNCTION int column_after(int row, int column) const {
+    const Slots<int> from = slots_of(columns, row);
+    int next = INT_MAX;
     BRECCIA_UNROLL
-    for (int s = 0; s < slots; ++s) sums[to.at[s] < 0 ? -1 - s : to.at[s]] += factor * weight.at[s];
+    for (const int candidate : from.at) next = candidate > column ? smaller(next, candidate) : next;
+    return next;
+  }
+  /// Calls `visit(column, entry)`, for the unused slots too: that saves a branch.
+  template <class Visit>
+  void for_row(int row, const Visit& visit) const {
+    const Slots<int> to = slots_of(columns, row);
+    BRECCIA_UNROLL
+    for (int s = 0; s < slots; ++s) visit(to.at[s], std::int64_t(row) * slots + s);
   }
 };
 
-/// A matrix with sorted rows as the right factor of a product.
+/// A P as the right factor of a product.
 template <class Real>
-struct SortedFactor {
+struct CsrFactor {
   const int* offsets;
   const int* columns;
   const Real* values;
@@ -57,10 +49,89 @@ struct SortedFactor {
     const int k = find_sorted(columns, offsets[row], offsets[row + 1], column);
     return k >= 0 ? values[k] : 0;
   }
-  void add_row(int row, Real factor, Real* sums) const {
-    for (int k = offsets[row], end = offsets[row + 1]; k < end; ++k) sums[columns[k]] += factor * values[k];
+  KOKKOS_FORCEINLINE_FUNCTION int column_after(int row, int column) const {
+    const int end = offsets[row + 1];
+    const int k = first_above(columns, offsets[row], end, column);
+    return k < end ? columns[k] : INT_MAX;
+  }
+  template <class Visit>
+  void for_row(int row, const Visit& visit) const {
+    for (int k = offsets[row], end = offsets[row + 1]; k < end; ++k) visit(columns[k], k);
   }
 };
+
+/// A dense row has room for the negative columns before it, and a cache line of its own.
+std::size_t dense_row_size(int width) { return std::size_t(width) + 16; }
+
+/// Counts the columns of each row of a product into `offsets` or, given `columns`, lists them.
+/// Rows whose first slot in `wanted` is unused stay empty.
+template <class Factor>
+struct ProductRow {
+  const int* a_offsets;
+  const int* a_columns;
+  Factor b;
+  const int* wanted;
+  int rows;
+  int* offsets;
+  int* columns;
+
+  KOKKOS_FORCEINLINE_FUNCTION int end_of(int i) const {
+    return a_offsets[wanted == nullptr || wanted[std::int64_t(i) * slots] >= 0 ? i + 1 : i];
+  }
+
+  /// Merges the rows of B, and so lists the columns in order.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const int i = team.league_rank() * team.team_size() + team.team_rank();
+    if (i >= rows) return;
+    const auto terms = Kokkos::ThreadVectorRange(team, a_offsets[i], end_of(i));
+    int count = 0;
+    for (int last = -1, next = 0;; last = next, ++count) {
+      Kokkos::parallel_reduce(
+          terms, [&](int k, int& least) { least = smaller(least, b.column_after(a_columns[k], last)); },
+          Kokkos::Min<int>(next));
+      if (next == INT_MAX) break;
+      if (columns != nullptr) Kokkos::single(Kokkos::PerThread(team), [&] { columns[offsets[i] + count] = next; });
+    }
+    if (columns == nullptr) Kokkos::single(Kokkos::PerThread(team), [&] { offsets[i] = count; });
+  }
+
+  /// Lists the columns as they are met.
+  void scatter(int begin, int end, int width) const {
+    std::vector<int> last_rows(dense_row_size(width), -1);
+    std::vector<int> met(dense_row_size(width));
+    int* const last_row = last_rows.data() + slots;
+    for (int i = begin; i < end; ++i) {
+      std::fill_n(last_rows.begin(), slots, i);
+      int count = 0;
+      for (int k = a_offsets[i], stop = end_of(i); k < stop; ++k)
+        b.for_row(a_columns[k], [&](int j, std::int64_t /*entry*/) {
+          met[count] = j;
+          count += std::exchange(last_row[j], i) != i ? 1 : 0;
+        });
+      columns != nullptr ? void(std::copy_n(met.begin(), count, columns + offsets[i])) : void(offsets[i] = count);
+    }
+  }
+};
+
+template <class Factor>
+Pattern product_pattern(const ExecutionSpace& space, const Pattern& a, const Factor& b, int width, const int* wanted) {
+  Pattern product{a.rows, width, allocate<int>("amg_offsets", std::size_t(a.rows) + 1), {}};
+  ProductRow<Factor> kernel{a.offsets.data(), a.columns.data(), b, wanted, a.rows, product.offsets.data(), nullptr};
+  const auto run = [&](const char* label) {
+    if constexpr (on_gpu) {
+      launch_rows(label, space, a, lanes_for(a, 2), kernel);
+    } else {
+      for_each_share(
+          label, space, a.rows, [&](int /*share*/, int begin, int end) { kernel.scatter(begin, end, width); },
+          4 * a.mean_length());
+    }
+  };
+  run("breccia::amg_count_product");
+  product.columns = allocate<int>("amg_columns", counts_to_offsets(space, product.offsets));
+  kernel.columns = product.columns.data();
+  if (product.entries() > 0) run("breccia::amg_list_product");
+  return product;
+}
 
 template <class Real, class Factor>
 struct ProductEntry {
@@ -77,10 +148,7 @@ struct ProductEntry {
   }
 };
 
-std::size_t dense_row_size(int width) { return std::size_t(width) + 16; }
-
-/// The values of A B on its known pattern. A GPU thread gathers one entry. A CPU thread scatters a
-/// row at a time into a dense row of its own, in `dense`.
+/// The values of A B on its known pattern. `dense` has a dense row for each host thread.
 template <class Real, class Factor>
 void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& left, const Factor& b,
               const Pattern& product, Real* values, [[maybe_unused]] Real* dense) {
@@ -94,12 +162,31 @@ void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& l
       std::fill_n(dense + share * size, size, Real(0));
       Real* const sums = dense + share * size + slots;
       for (int i = begin; i < end; ++i) {
-        for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) b.add_row(a.columns[k], a.values[k], sums);
+        if (offsets[i] == offsets[i + 1]) continue;
+        for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+          b.for_row(a.columns[k], [&, factor = a.values[k]](int j, std::int64_t entry) { sums[j] += factor * b.values[entry]; });
         for (int k = offsets[i]; k < offsets[i + 1]; ++k) values[k] = std::exchange(sums[columns[k]], Real(0));
       }
     };
     for_each_share(label, space, product.rows, multiply_rows, 4 * product.mean_length());
   }
+}
+
+/// The used slots of the first `rows` rows of P.
+Pattern compress(const ExecutionSpace& space, int* from, int rows, int width) {
+  const Indices offsets = allocate<int>("amg_p_offsets", std::size_t(rows) + 1);
+  for_each(
+      "breccia::amg_count_slots", space, rows, KOKKOS_LAMBDA(int i) {
+        int count = 0;
+        for (const int column : slots_of(from, i).at) count += column >= 0 ? 1 : 0;
+        offsets(i) = count;
+      });
+  const Indices columns = allocate<int>("amg_p_entries", counts_to_offsets(space, offsets));
+  for_each(
+      "breccia::amg_copy_slots", space, rows, KOKKOS_LAMBDA(int i) {
+        for (int k = offsets(i); k < offsets(i + 1); ++k) columns(k) = slots_of(from, i).at[k - offsets(i)];
+      });
+  return {rows, width, offsets, columns};
 }
 
 template <class Real>
@@ -115,12 +202,12 @@ void transpose_weights(const ExecutionSpace& space, const SlotFactor<Real>& p, c
 template <class Real>
 Galerkin<Real>::Galerkin(const ExecutionSpace& space, const Pattern& a, const Interpolation<Real>& p) {
   const Halo& coarse = p.coarse_halo();
-  const Pattern with_ghosts = compress(space, p.columns(), a.width, coarse.extent());
-  const Pattern owned = a.width == a.rows ? with_ghosts : compress(space, p.columns(), a.rows, coarse.owned());
-  restriction_.pattern = transpose(space, owned);
+  const SlotFactor<Real> prolongation{p.columns().data(), p.weights().data()};
+  restriction_.pattern = transpose(space, compress(space, prolongation.columns, a.rows, coarse.owned()));
   restriction_.values = allocate<Real>("amg_restriction", restriction_.pattern.entries());
-  product_ = product_pattern(space, a, with_ghosts);
-  coarse_.pattern = product_pattern(space, restriction_.pattern, product_);
+  product_ = product_pattern(space, a, prolongation, coarse.extent(), prolongation.columns);
+  const CsrFactor<Real> product{product_.offsets.data(), product_.columns.data(), nullptr};
+  coarse_.pattern = product_pattern(space, restriction_.pattern, product, coarse.extent(), nullptr);
   coarse_.values = allocate<Real>("amg_matrix", coarse_.pattern.entries());
 }
 
@@ -133,7 +220,7 @@ template <class Real>
 void Galerkin<Real>::update(const ExecutionSpace& space, const Csr<Real>& a, const Interpolation<Real>& p,
                             Real* scratch) const {
   const SlotFactor<Real> prolongation{p.columns().data(), p.weights().data()};
-  const SortedFactor<Real> product{product_.offsets.data(), product_.columns.data(), scratch};
+  const CsrFactor<Real> product{product_.offsets.data(), product_.columns.data(), scratch};
   Real* const dense = scratch + product_.entries();
   transpose_weights(space, prolongation, restriction_);
   multiply("breccia::amg_a_times_p", space, a, prolongation, product_, scratch, dense);

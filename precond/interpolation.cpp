@@ -1,4 +1,4 @@
-// With c_ik = -a_ik for the strong couplings, the weights of a fine point i are in proportion to
+// With c_ik = -a_ik for the negative entries, the weights of a fine point i are in proportion to
 //
 //   sum_k c_ik q_kj,
 //
@@ -17,10 +17,29 @@ namespace {
 // Splitting::strong, once the direct neighbours are chosen: 1 as before, or this plus a slot of Q.
 constexpr int first_slot_tag = 2;
 
+// The share below which no weight falls, and the size at which a zero coupling is ranked.
+template <class Real>
+constexpr Real least_weight = Real(1e-3);
+template <class Real>
+constexpr Real least_coupling = Real(1e-30);
+
+/// row += factor other, in the columns that both have.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION void add_matching(Slots<Real>& row, const Slots<int>& columns, Real factor,
+                                              const Slots<Real> other, const Slots<int> other_columns) {
+  BRECCIA_SIMD
+  for (int s = 0; s < slots; ++s) {
+    Real match = 0;
+    BRECCIA_UNROLL
+    for (int t = 0; t < slots; ++t) match = columns.at[s] == other_columns.at[t] ? other.at[t] : match;
+    row.at[s] += factor * match;
+  }
+}
+
 /// The `slots` heaviest of the items offered, heaviest first.
 template <class Real>
 struct Heaviest {
-  Slots<int> items{{-1, -1, -1, -1}};
+  Slots<int> items{{-1, -2, -3, -4}};
   Slots<Real> weights{};
 
   KOKKOS_FORCEINLINE_FUNCTION void offer(int item, Real weight) {
@@ -28,7 +47,7 @@ struct Heaviest {
     for (int s = 0; s < slots; ++s)
       if (weight > weights.at[s]) {
         exchange(items.at[s], item);
-        exchange(weights.at[s], weight);
+        exchange(weights.at[s], weight);  // an empty slot has weight 0, and so displaces nothing
       }
   }
 };
@@ -37,11 +56,11 @@ template <class Real>
 void choose_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct) {
   const CsrRows<Real> a = matrix;
   const auto choose = KOKKOS_LAMBDA(int i) {
-    Slots<int> columns{{larger(splitting.coarse_index(i), -1), -1, -1, -1}};
+    Slots<int> columns{{larger(splitting.coarse_index(i), -1), -2, -3, -4}};
     if (splitting.coarse_index(i) == Splitting::fine) {
       Heaviest<Real> best;
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
-        if (splitting.strong(k) != 0 && splitting.coarse_index(a.columns[k]) >= 0) best.offer(k, -a.values[k]);
+        if (splitting.strong(k) != 0 && splitting.coarse_index(a.columns[k]) >= 0) best.offer(k, larger(-a.values[k], least_coupling<Real>));
       BRECCIA_UNROLL
       for (int s = 0; s < slots; ++s)
         if (const int k = best.items.at[s]; k >= 0) {
@@ -59,7 +78,6 @@ void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Sp
   const CsrRows<Real> a = matrix;
   const int* const coarse_index = splitting.coarse_index.data();
   const std::uint8_t* const tags = splitting.strong.data();
-  const Real back = Real(KNOB("BACK", 1));
   const auto weigh = KOKKOS_LAMBDA(int i) {
     Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
     if (coarse_index[i] == Splitting::fine) {
@@ -70,7 +88,7 @@ void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Sp
         BRECCIA_UNROLL
         for (int s = 0; s < slots; ++s) row.at[s] = tags[k] == first_slot_tag + s ? coupling : row.at[s];
       }
-      const Real total = back * strongest + row.at[0] + row.at[1] + row.at[2] + row.at[3];
+      const Real total = strongest + row.at[0] + row.at[1] + row.at[2] + row.at[3];
       const Real share = total > 0 ? 1 / total : 0;
       for (Real& weight : row.at) weight *= share;
     }
@@ -97,7 +115,7 @@ void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const 
       for (int s = 0; s < slots && splitting.strong(k) != 0; ++s) {
         const int column = slots_of(direct, a.columns[k]).at[s];
         if (column < 0) break;
-        const Real weight = -a.values[k] * slots_of(q, a.columns[k]).at[s];
+        const Real weight = larger(-a.values[k], least_coupling<Real>) * larger(slots_of(q, a.columns[k]).at[s], least_weight<Real>);
         int place = 0;
         while (place < count && candidates[place] != column) ++place;
         if (place < count) {
@@ -119,7 +137,7 @@ void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const 
     for (int c = 0; c < count; ++c) best.offer(candidates[c], weights[c]);
     BRECCIA_UNROLL
     for (int s = 1; s < slots; ++s)
-      if (s >= most || best.weights.at[s] < least_share * best.weights.at[0]) best.items.at[s] = -1;
+      if (s >= most || best.weights.at[s] < least_share * best.weights.at[0]) best.items.at[s] = -1 - s;
     slots_of(columns, i) = best.items;
   };
   for_each("breccia::amg_choose_columns", space, matrix.pattern.rows, choose, matrix.pattern.mean_length());
@@ -129,35 +147,33 @@ template <class Real>
 void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct,
                    Real* q, int* columns, Real* weights) {
   const CsrRows<Real> a = matrix;
+  const int rows = matrix.pattern.rows;
   const int* const coarse_index = splitting.coarse_index.data();
-  const std::uint8_t* const strong = splitting.strong.data();
-  const Real sk = Real(KNOB("SINK", 1));
   const auto weigh = KOKKOS_LAMBDA(int i) {
     Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
     if (coarse_index[i] == Splitting::fine) {
       const Slots<int> own = slots_of(columns, i);
-      Real flow = 0;  // to strong neighbours that the coarse grid reaches
-      Real sink = 0;  // the row sum, and flow to those that it does not
+      Real flow = 0;
+      Real sink = 0;  // the row sum, and the flow to isolated points
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-        sink += a.values[k];
-        if (strong[k] == 0) continue;
+        const int j = a.columns[k] < rows ? a.columns[k] : i;  // a ghost is taken to be like the point itself
         const Real coupling = larger(-a.values[k], Real(0));
-        const Slots<int> reached = slots_of(direct, a.columns[k]);
-        const Slots<Real> shares = slots_of(q, a.columns[k]);
-        const bool absorbs = reached.at[0] < 0 && coarse_index[a.columns[k]] == Splitting::isolated;
-        sink += absorbs ? coupling : 0;
-        flow += absorbs ? 0 : coupling;
-        BRECCIA_UNROLL
-        for (int e = 0; e < slots * slots; ++e)
-          row.at[e % slots] += own.at[e % slots] == reached.at[e / slots] ? coupling * shares.at[e / slots] : 0;
+        const Real absorbed = coarse_index[j] == Splitting::isolated ? coupling : 0;
+        sink += a.values[k] + absorbed;
+        flow += coupling - absorbed;
+        add_matching(row, own, coupling, slots_of(q, j), slots_of(direct, j));
       }
-      const Real total = row.at[0] + row.at[1] + row.at[2] + row.at[3];
-      const Real scale = total > 0 ? flow / (flow + sk * larger(sink, Real(0))) / total : 0;
+      // If the flow has turned to neighbours that share none of its coarse points, a point takes
+      // their mean. Zero weights would pin it, and with it all that it is coupled to.
+      Real total = 0;
+      BRECCIA_UNROLL
+      for (int s = 0; s < slots; ++s) total += row.at[s] += own.at[s] >= 0 ? least_weight<Real> * flow : 0;
+      const Real scale = total > 0 ? flow / (flow + larger(sink, Real(0))) / total : 0;
       for (Real& weight : row.at) weight *= scale;
     }
     slots_of(weights, i) = row;
   };
-  for_each("breccia::amg_weigh_columns", space, matrix.pattern.rows, weigh, matrix.pattern.mean_length());
+  for_each("breccia::amg_weigh_columns", space, rows, weigh, matrix.pattern.mean_length());
 }
 
 /// Fetches the ghosts' rows of P. The coarse points that they name become the next level's ghosts.

@@ -9,8 +9,8 @@ namespace breccia {
 /// The most coarse points that a point interpolates from.
 inline constexpr int slots = 4;
 
-/// The slots of one row, which a GPU loads in one go. Unused ones come last, with column -1 and
-/// weight 0.
+/// The slots of one row, which a GPU loads in one go. Unused ones come last, with weight 0 and
+/// column -1 - slot.
 template <class T>
 struct alignas(16) Slots {
   T at[slots];

@@ -1,3 +1,3 @@
 #pragma once
 #include <cstdlib>
-#define KNOB(name, value) ([] { static const double v = std::getenv(name) ? std::atof(std::getenv(name)) : double(value); return v; }())
+#define KNOB(name, value) ([] { static const double vv = std::getenv(name) ? std::atof(std::getenv(name)) : double(value); return vv; }())

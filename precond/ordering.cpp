@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <breccia/precond/ordering.hpp>
 #include <cstdint>
+#include <numeric>
 
 namespace breccia {
 
@@ -43,6 +44,15 @@ std::vector<int> assign_stages(const int* offsets, const int* columns, int rows,
       if (const int j = columns[k]; j > i && j < rows) constraints[j].add(own.level, stages[i], period);
   }
   return stages;
+}
+
+Order sort_by_stage(const std::vector<int>& stages) {
+  const int count = stages.empty() ? 0 : *std::max_element(stages.begin(), stages.end()) + 1;
+  Order order{std::vector<int>(stages.size()), std::vector<int>(count + 1)};
+  for (std::size_t i = 0; i < stages.size(); ++i) order.positions[i] = order.stage_offsets[stages[i] + 1]++;
+  std::partial_sum(order.stage_offsets.begin(), order.stage_offsets.end(), order.stage_offsets.begin());
+  for (std::size_t i = 0; i < stages.size(); ++i) order.positions[i] += order.stage_offsets[stages[i]];
+  return order;
 }
 
 }  // namespace breccia

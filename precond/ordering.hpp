@@ -15,4 +15,12 @@ namespace breccia {
 /// `period` neighbours may need further stages.
 std::vector<int> assign_stages(const int* offsets, const int* columns, int rows, int period);
 
+struct Order {
+  std::vector<int> positions;      ///< Of each row.
+  std::vector<int> stage_offsets;  ///< The first position of each stage, and the number of rows.
+};
+
+/// Stage after stage, each in the order of its rows.
+Order sort_by_stage(const std::vector<int>& stages);
+
 }  // namespace breccia

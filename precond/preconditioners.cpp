@@ -62,20 +62,20 @@ class Staged final : public Preconditioner<Scalar> {
     }
   }
 
-  std::optional<std::int64_t> update(Reuse reuse) override {
-    if (reuse == Reuse::nothing) {
-      amg_.reset();
-      scale_ = unit_scale(a_);
-    }
-    if (pressure_) {
+  Setup update(Reuse reuse) override {
+    if (reuse != Reuse::nothing && pressure_) {
       pressure_->update(scale_);
-      if (amg_) {
-        amg_->update(int(KNOB("DEPTH", 2)));
-      } else {
-        amg_.emplace(a_.space(), pressure_->matrix(), a_.halo());
+      reuse = amg_->update(reuse);
+    }
+    if (reuse == Reuse::nothing) {
+      scale_ = unit_scale(a_);
+      amg_.reset();
+      if (pressure_) {
+        pressure_->update(scale_);
+        amg_.emplace(a_.space(), pressure_->matrix(), a_.halo(), factors_.has_value());
       }
     }
-    return factors_ ? factors_->update(a_, scale_) : std::nullopt;
+    return {pressure_ ? reuse : std::min(reuse, Reuse::structure), factors_ ? factors_->update(a_, scale_) : std::nullopt};
   }
 
   void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) override {
@@ -114,9 +114,9 @@ class Scaling final : public Preconditioner<Scalar> {
  public:
   explicit Scaling(const BlockMatrix<Scalar>& a) : a_(a), kernels_(a.space(), a.halo(), a.size()) {}
 
-  std::optional<std::int64_t> update(Reuse reuse) override {
+  Setup update(Reuse reuse) override {
     if (reuse == Reuse::nothing) scale_ = unit_scale(a_);
-    return std::nullopt;
+    return {std::min(reuse, Reuse::structure), std::nullopt};
   }
   void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) override {
     kernels_.combine(z.data(), {{scale_, r.data()}});

@@ -1,29 +1,25 @@
 #include <breccia/core/dispatch.hpp>
 #include <breccia/core/small_block.hpp>
+#include <breccia/precond/block_array.hpp>
 #include <breccia/precond/pressure_system.hpp>
 
 namespace breccia {
 
 namespace {
 
-/// B values for each of `count` entries, laid out as BlockArray is.
 template <class Real, int B>
-struct ColumnArray {
-  Real* data;
-  std::int64_t count;
-  KOKKOS_FORCEINLINE_FUNCTION Real& operator()(int k, int row) const {
-    return data[on_gpu ? row * count + k : std::int64_t(k) * B + row];
-  }
-};
+using ColumnArray = BlockArray<Real, B, 1>;
 
 template <class Scalar, int B>
 struct ColumnSums {
   const int* offsets;
   const int* entries;
+  int last_entry;
   const Scalar* values;
 
   KOKKOS_FORCEINLINE_FUNCTION void add(int column, SmallVector<double, B * B>& sum) const {
     for (int k = offsets[column]; k < offsets[column + 1]; ++k) {
+      if (!on_gpu) prefetch<B * B + 7>(values + std::int64_t(entries[smaller(k + 64, last_entry)]) * B * B, 0);
       const Scalar* const block = values + std::int64_t(entries[k]) * B * B;
       BRECCIA_UNROLL
       for (int e = 0; e < B * B; ++e) sum[e] += block[e];
@@ -115,13 +111,14 @@ struct FormRow {
     BRECCIA_UNROLL
     for (int c = 0; c < B; ++c) w[c] = weights[std::int64_t(i) * B + c] = Real(w[c]);
     for (int k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
+      prefetch<B * B>(sums.values + std::int64_t(k) * B * B);
       Weights column;
       BRECCIA_UNROLL
       for (int c = 0; c < B; ++c) column[c] = scale * sums.values[(std::int64_t(k) * B + c) * B + index];
       double sum = 0;
       BRECCIA_UNROLL
       for (int c = 0; c < B; ++c) {
-        pressure_columns(k, c) = Real(column[c]);
+        *pressure_columns.address(k, c) = Real(column[c]);
         sum += w[c] * column[c];
       }
       matrix.values[k] = Real(sum);
@@ -154,16 +151,17 @@ struct SubtractRow {
   Real* remainder;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
-    SmallVector<Real, B> sum{};
+    Lanes<Real, B> sum{};
     const int end = matrix.offsets[i + 1];
+    prefetch<8 * B>(pressure_columns.address(end));
+    prefetch<1>(matrix.columns + end, stream_distance / 2);
     for (int first = matrix.offsets[i]; first < end; first += batch) {
       BRECCIA_UNROLL
       for (int u = 0; u < batch; ++u) {
         const bool real = u == 0 || u < end - first;
         const int k = real ? first + u : first;
         const Real value = pressure[matrix.columns[k]];
-        BRECCIA_UNROLL
-        for (int c = 0; c < B; ++c) sum[c] += pressure_columns(k, c) * (real ? value : Real(0));
+        sum.add(pressure_columns.load_column(k, 0), real ? value : Real(0));
       }
     }
     BRECCIA_UNROLL
@@ -178,7 +176,7 @@ PressureSystem<Scalar, Real>::PressureSystem(const BlockMatrix<Scalar>& a, const
     : a_(a),
       index_(pressure.index),
       weights_(allocate<Real>("cpr_weights", a.size())),
-      pressure_columns_(allocate<Real>("cpr_pressure_columns", std::size_t(a.pattern().entries()) * a.block_size())),
+      pressure_columns_(allocate_blocks<Real>("cpr_pressure_columns", a.pattern().entries(), a.block_size())),
       matrix_{a.pattern(), allocate<Real>("cpr_pressure_matrix", a.pattern().entries())} {
   if (!pressure.conservative || a.block_size() == 1 || KNOB("QUASI", 0) != 0) return;
   const MappedPattern columns = transpose(a.space(), a.pattern());
@@ -192,7 +190,7 @@ void PressureSystem<Scalar, Real>::update(double scale) {
   const Halo& halo = a_.halo();
   with_block_size(a_.block_size(), [&](auto size) {
     constexpr int b = decltype(size)::value;
-    const ColumnSums<Scalar, b> sums{column_offsets_.data(), column_entries_.data(), a_.values().data()};
+    const ColumnSums<Scalar, b> sums{column_offsets_.data(), column_entries_.data(), a_.pattern().entries() - 1, a_.values().data()};
     if (sums.offsets != nullptr && !halo.local()) {
       for_each("breccia::cpr_ghost_sums", a_.space(), halo.extent(),
                GhostSums<Scalar, b>{sums, halo.owned(), remote_sums_.data()});
@@ -200,7 +198,7 @@ void PressureSystem<Scalar, Real>::update(double scale) {
     }
     for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(),
              FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, scale,
-                                      weights_.data(), {pressure_columns_.data(), a_.pattern().entries()}, matrix_, KNOB("LEAST", 0.05)},
+                                      weights_.data(), ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_, KNOB("LEAST", 0.05)},
              16 * b);
   });
 }
@@ -219,7 +217,7 @@ void PressureSystem<Scalar, Real>::subtract_pressure(const Scalar* r, const Real
   with_block_size(a_.block_size(), [&](auto size) {
     for_each("breccia::cpr_subtract_pressure", a_.space(), a_.block_rows(),
              SubtractRow<Scalar, Real, decltype(size)::value>{
-                 matrix_, {pressure_columns_.data(), a_.pattern().entries()}, r, pressure, positions, remainder},
+                 matrix_, ColumnArray<Real, decltype(size)::value>(pressure_columns_), r, pressure, positions, remainder},
              a_.pattern().mean_length());
   });
 }

@@ -8,6 +8,9 @@
 
 namespace breccia {
 
+template <class Scalar>
+class Strategy;
+
 /// Solves A x = b for a sequence of values on one pattern. It shares A's values and never changes
 /// them. Calls are collective, and ordered on A's execution space. Bad input throws Error and
 /// leaves the solver usable; numerical failure is a Status.
@@ -30,13 +33,15 @@ class Solver {
 
   /// The options in force. What was left open is filled in once an update has seen the values.
   const Options& options() const;
-  double analyse_seconds() const;
+  double analyse_seconds() const { return analyse_seconds_; }
   /// How many times the preconditioner was derived from nothing, the first time included.
   int rebuilds() const;
 
  private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
+  std::unique_ptr<Strategy<Scalar>> strategy_;
+  Vector<Scalar> rhs_;  // for one that is not in the solver's memory
+  double analyse_seconds_ = 0;
+  double update_seconds_ = 0;
 };
 
 }  // namespace breccia

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <breccia/core/operator.hpp>
+#include <breccia/core/reducer.hpp>
+#include <breccia/precond/csr.hpp>
+
+namespace breccia {
+
+/// Watches how far a matrix has moved from the values that a hierarchy was made for, so that one
+/// that is plainly out of date is renewed before a solve pays for it.
+template <class Real>
+class Drift {
+ public:
+  /// Shares A's values, and takes the current ones as those of the grids and the coarse matrices.
+  Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo);
+
+  /// Collective. The most that suits A's current values.
+  Reuse advice() const;
+  /// Notes that the coarse matrices now follow the values that `advice` last saw.
+  void refreshed() { std::swap(latest_, at_refresh_); }
+
+ private:
+  Csr<Real> a_;
+  double global_rows_;
+  Reducer reducer_;
+  // For each row, the sum of its magnitudes, which sets the scale of rough errors, and its plain
+  // sum, which sets that of smooth ones.
+  Vector<Real> latest_, at_refresh_, at_build_;
+};
+
+}  // namespace breccia
