@@ -31,6 +31,7 @@ template <class T>
 class Span {
  public:
   using Value = std::remove_const_t<T>;
+  using HostVector = std::conditional_t<std::is_const_v<T>, const std::vector<Value>, std::vector<Value>>;
 
   template <class Data, class... Properties>
   Span(const Kokkos::View<Data, Properties...>& view)  // NOLINT(google-explicit-constructor)
@@ -40,8 +41,7 @@ class Span {
     static_assert(int(Kokkos::View<Data, Properties...>::traits::rank) == 1, "breccia takes rank-1 Views");
     if (size_ > 1 && view.stride(0) != 1) fail("a View with stride ", view.stride(0), " is not contiguous");
   }
-  Span(std::conditional_t<std::is_const_v<T>, const std::vector<Value>, std::vector<Value>>&
-           vector)  // NOLINT(google-explicit-constructor)
+  Span(HostVector& vector)  // NOLINT(google-explicit-constructor)
       : data_(vector.data()), size_(vector.size()), resident_(!on_gpu) {}
 
   T* data() const { return data_; }
@@ -56,7 +56,7 @@ class Span {
               : Kokkos::deep_copy(space, to, wrap(data_, size_));
   }
   /// Fills the array from the start of `source`, in order on `space`.
-  void copy_from(const ExecutionSpace& space, const Vector<Value>& source) const {
+  void copy_from(const ExecutionSpace& space, const Vector<const Value>& source) const {
     const auto from = wrap<MemorySpace>(source.data(), size_);
     resident_ ? Kokkos::deep_copy(space, wrap<MemorySpace>(data_, size_), from)
               : Kokkos::deep_copy(space, wrap(data_, size_), from);
@@ -84,6 +84,16 @@ std::vector<T> to_host(const ExecutionSpace& space, const Vector<T>& vector) {
   Span<T>(host).copy_from(space, vector);
   space.fence();
   return host;
+}
+
+/// Lengthens `vector` to `size`, unless it is that long, and keeps its entries.
+template <class T>
+void grow(const ExecutionSpace& space, Vector<T>& vector, std::size_t size) {
+  if (vector.size() >= size) return;
+  const Vector<T> longer = allocate<T>("grown", size);
+  Span<const T>(vector).copy_to(space, longer);
+  space.fence();
+  vector = longer;
 }
 
 /// One entry of `vector`, after the work that `space` holds.

@@ -69,6 +69,13 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const T* address,
 #endif
 }
 
+/// The same for exactly these values, wherever they start in a cache line.
+template <int Count, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_at(const T* address) {
+  prefetch<Count>(address, 0);
+  prefetch<1>(address + Count - 1, 0);
+}
+
 /// A fixed sequence of kernels that is launched again and again. On CUDA it becomes a graph.
 class Replay {
  public:

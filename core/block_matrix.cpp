@@ -14,7 +14,8 @@ void check_offsets(const std::vector<int>& offsets, std::size_t entries, const H
   if (offsets.front() != 0) fail("the first row offset is ", offsets.front(), ", but indices start at 0");
   for (int i = 0; i < halo.owned(); ++i)
     if (offsets[i + 1] < offsets[i])
-      fail("block row ", halo.first_global_row() + i, " starts at offset ", offsets[i], " but ends at ", offsets[i + 1]);
+      fail("block row ", halo.first_global_row() + i, " starts at offset ", offsets[i], " but ends at ",
+           offsets[i + 1]);
   if (std::size_t(offsets.back()) != entries)
     fail("the last row offset is ", offsets.back(), ", but there are ", entries, " columns");
 }
@@ -28,7 +29,8 @@ std::vector<int> find_diagonal(const std::vector<int>& offsets, const std::vecto
       const int j = columns[k];
       if (j < 0 || j >= halo.extent())
         fail("block row ", halo.first_global_row() + i, " has column ", j, ", outside 0 to ", halo.extent() - 1);
-      if (std::exchange(last_row[j], i) == i) fail("block row ", halo.first_global_row() + i, " has column ", j, " twice");
+      if (std::exchange(last_row[j], i) == i)
+        fail("block row ", halo.first_global_row() + i, " has column ", j, " twice");
       if (j == i) diagonal[i] = k;
     }
   return diagonal;
@@ -60,11 +62,20 @@ template <class Scalar>
 BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns, Halo halo,
                                  const ExecutionSpace& space)
     : space_(space), block_size_(block_size), halo_(std::move(halo)) {
-  with_block_size(block_size, [](auto /*size*/) {});
-  check_offsets(row_offsets.values(), columns.values().size(), halo_);
-  const std::vector<int> diagonal = find_diagonal(row_offsets.values(), columns.values(), halo_);
-  if (const auto missing = std::find(diagonal.begin(), diagonal.end(), -1); missing != diagonal.end())
-    row_without_diagonal_ = int(missing - diagonal.begin());
+  std::vector<int> diagonal;
+  std::string fault;
+  try {
+    with_block_size(block_size, [](auto /*size*/) {});
+    check_offsets(row_offsets.values(), columns.values().size(), halo_);
+    diagonal = find_diagonal(row_offsets.values(), columns.values(), halo_);
+  } catch (const Error& error) {
+    fault = error.what();
+  }
+  halo_.communicator()->fail_together(fault);
+  const auto missing = std::find(diagonal.begin(), diagonal.end(), -1);
+  row_without_diagonal_ = halo_.communicator()->lowest(
+      missing == diagonal.end() ? std::nullopt
+                                : std::optional(halo_.first_global_row() + (missing - diagonal.begin())));
 
   pattern_ = {halo_.owned(), halo_.extent(), to_device(space, "row_offsets", row_offsets.values()),
               to_device(space, "columns", columns.values())};
@@ -76,8 +87,7 @@ BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, c
 template <class Scalar>
 const Indices& BlockMatrix<Scalar>::diagonal_entries() const {
   if (row_without_diagonal_)
-    fail("block row ", halo_.first_global_row() + *row_without_diagonal_,
-         " has no diagonal block; store one, even if it is zero");
+    fail("block row ", *row_without_diagonal_, " has no diagonal block; store one, even if it is zero");
   return diagonal_entries_;
 }
 
@@ -93,7 +103,7 @@ void BlockMatrix<Scalar>::set_values(Span<const Scalar> values) {
 template <class Scalar>
 void BlockMatrix<Scalar>::apply(const Vector<Scalar>& x, const Vector<Scalar>& y) const {
   check_vectors(*this, x, y);
-  halo_.update_ghosts(space_, x, block_size_);
+  halo_.update_ghosts(space_, x.data(), block_size_);
   spmv<Scalar, Scalar>(*this, x.data(), nullptr, -1, y.data());
 }
 
@@ -102,7 +112,7 @@ void BlockMatrix<Scalar>::residual(const Vector<const Scalar>& b, const Vector<S
                                    const Vector<Scalar>& r) const {
   check_vectors(*this, x, r);
   if (std::int64_t(b.size()) < this->size()) fail("a residual needs ", this->size(), " entries of b, not ", b.size());
-  halo_.update_ghosts(space_, x, block_size_);
+  halo_.update_ghosts(space_, x.data(), block_size_);
   spmv<double>(*this, x.data(), b.data(), scale, r.data());
 }
 

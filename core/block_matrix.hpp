@@ -54,9 +54,18 @@ class BlockMatrix final : public Operator<Scalar> {
   /// A matrix on one rank. All work on it is ordered on `space`. Its values start as zero.
   BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns,
               const ExecutionSpace& space = ExecutionSpace());
-  /// This rank's rows of a distributed matrix; columns are numbered as in `halo`.
+  /// Collective: this rank's rows of a distributed matrix; columns are numbered as in `halo`.
   BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns, Halo halo,
               const ExecutionSpace& space = ExecutionSpace());
+
+  /// A copy of a square KokkosSparse::CrsMatrix, with block size 1.
+  template <class CrsMatrix, class = decltype(CrsMatrix::graph)>
+  explicit BlockMatrix(const CrsMatrix& matrix, const ExecutionSpace& space = ExecutionSpace())
+      : BlockMatrix(1, matrix.graph.row_map, matrix.graph.entries, space) {
+    if (matrix.numCols() != matrix.numRows())
+      fail("the matrix is ", matrix.numRows(), " x ", matrix.numCols(), ", not square");
+    set_values(matrix.values);
+  }
 
   const ExecutionSpace& space() const override { return space_; }
   const Halo& halo() const override { return halo_; }
@@ -81,7 +90,7 @@ class BlockMatrix final : public Operator<Scalar> {
   Halo halo_;
   Pattern pattern_;
   Indices diagonal_entries_;
-  std::optional<int> row_without_diagonal_;
+  std::optional<std::int64_t> row_without_diagonal_;
   Vector<Scalar> values_;
 };
 

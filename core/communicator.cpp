@@ -1,5 +1,5 @@
-#include <breccia/core/array.hpp>
 #include <breccia/core/communicator.hpp>
+#include <breccia/core/error.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -13,13 +13,8 @@ class SerialCommunicator final : public Communicator {
   int size() const override { return 1; }
   void all_reduce(Combine /*combine*/, double* /*values*/, std::size_t /*count*/) const override {}
   std::vector<std::vector<int>> all_to_all(std::vector<std::vector<int>> lists) const override { return lists; }
-
-  // A rank can be its own neighbour, as on a periodic grid.
-  void exchange(const ExecutionSpace& space, const std::vector<Message>& sends,
-                const std::vector<Message>& receives) const override {
-    const auto bytes = [](const Message& m) { return wrap<MemorySpace>(static_cast<char*>(m.data), m.bytes); };
-    if (!sends.empty()) Kokkos::deep_copy(space, bytes(receives.front()), bytes(sends.front()));
-  }
+  void exchange(const ExecutionSpace& /*space*/, const std::vector<Message>& /*sends*/,
+                const std::vector<Message>& /*receives*/) const override {}
 };
 
 }  // namespace
@@ -45,6 +40,12 @@ double Communicator::max(double value) const {
 std::optional<std::int64_t> Communicator::lowest(std::optional<std::int64_t> index) const {
   const double least = -max(index ? -double(*index) : -HUGE_VAL);
   return least < HUGE_VAL ? std::optional(std::int64_t(least)) : std::nullopt;
+}
+
+void Communicator::fail_together(const std::string& fault) const {
+  const std::optional<std::int64_t> culprit =
+      lowest(fault.empty() ? std::nullopt : std::optional<std::int64_t>(rank()));
+  if (culprit) fail(fault.empty() ? text("rank ", *culprit, " was given bad input") : fault);
 }
 
 std::shared_ptr<const Communicator> serial_communicator() { return std::make_shared<SerialCommunicator>(); }

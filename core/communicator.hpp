@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace breccia {
@@ -37,6 +38,8 @@ class Communicator {
   /// The sum of `value` over the ranks before this one.
   std::int64_t sum_before(std::int64_t value) const;
   double max(double value) const;
+  /// Throws on every rank if any has a `fault` that is not empty, so that none is left waiting.
+  void fail_together(const std::string& fault) const;
   /// The lowest index that any rank gives.
   std::optional<std::int64_t> lowest(std::optional<std::int64_t> index) const;
 };

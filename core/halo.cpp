@@ -4,96 +4,113 @@
 
 namespace breccia {
 
-Halo::Halo(int owned) : communicator_(serial_communicator()), owned_(owned), global_rows_(owned) {}
+namespace {
 
-Halo::Halo(std::shared_ptr<const Communicator> communicator, int owned, const std::vector<Owner>& ghosts,
-           const ExecutionSpace& space)
-    : communicator_(std::move(communicator)),
-      owned_(owned),
-      ghosts_(int(ghosts.size())),
-      first_global_row_(communicator_->sum_before(owned)),
-      global_rows_(communicator_->sum(owned)),
-      local_(communicator_->size() == 1 && ghosts.empty()) {
-  if (local_) return;
-  const int ranks = communicator_->size();
-  std::vector<std::vector<int>> wanted(ranks);
-  for (int g = 0; g < ghosts_; ++g) {
-    const int rank = ghosts[g].rank;
-    if (rank < (g > 0 ? ghosts[g - 1].rank : 0) || rank >= ranks)
-      fail("ghost ", g, " names rank ", rank, ": ranks must ascend, from 0 to ", ranks - 1);
-    if (wanted[rank].empty()) owners_.push_back({rank, g, 0});
-    ++owners_.back().count;
-    wanted[rank].push_back(ghosts[g].row);
-  }
+enum class Move { pack, unpack, add };
 
-  std::vector<int> shared_rows;
-  const std::vector<std::vector<int>> asked = communicator_->all_to_all(std::move(wanted));
-  for (int rank = 0; rank < ranks; ++rank) {
-    if (!asked[rank].empty()) readers_.push_back({rank, int(shared_rows.size()), int(asked[rank].size())});
-    for (const int row : asked[rank]) {
-      if (row < 0 || row >= owned) fail("rank ", rank, " has a ghost of row ", row, ", of ", owned, " rows");
-      shared_rows.push_back(row);
+/// Moves the rows [first, last) of a list between their places in x and a buffer.
+template <Move How, class Packed, class T>
+void move_rows(const ExecutionSpace& space, const int* rows, int first, int last, int width, Packed* packed, T* x) {
+  const auto move = KOKKOS_LAMBDA(std::int64_t i) {
+    const std::int64_t k = std::int64_t(first) * width + i;
+    Packed& travelling = packed[k];
+    T& home = x[std::int64_t(rows[k / width]) * width + k % width];
+    if constexpr (How == Move::pack) {
+      travelling = home;
+    } else {
+      home = How == Move::add ? home + travelling : travelling;
     }
+  };
+  for_each("breccia::halo", space, std::int64_t(last - first) * width, move);
+}
+
+}  // namespace
+
+Halo::Side::Side(const ExecutionSpace& space, const std::vector<std::vector<int>>& rows_by_rank) {
+  std::vector<int> all;
+  for (std::size_t rank = 0; rank < rows_by_rank.size(); ++rank) {
+    if (rows_by_rank[rank].empty()) continue;
+    all.insert(all.end(), rows_by_rank[rank].begin(), rows_by_rank[rank].end());
+    ranks.push_back(int(rank));
+    offsets.push_back(int(all.size()));
   }
-  shared_rows_ = to_device(space, "shared_rows", shared_rows);
-  buffer_ = std::make_shared<Vector<char>>();
+  rows = to_device(space, "halo_rows", all);
 }
 
-std::vector<int> Halo::ghost_ranks() const {
-  std::vector<int> ranks;
-  for (const Neighbour& owner : owners_) ranks.insert(ranks.end(), owner.count, owner.rank);
-  return ranks;
-}
-
-std::vector<Communicator::Message> Halo::messages(const std::vector<Neighbour>& neighbours, void* data,
-                                                  std::size_t row_bytes) {
-  std::vector<Communicator::Message> list;
-  list.reserve(neighbours.size());
-  for (const Neighbour& n : neighbours)
-    list.push_back({n.rank, static_cast<char*>(data) + n.first * row_bytes, n.count * row_bytes});
+std::vector<Communicator::Message> Halo::Side::messages(char* buffer, std::size_t row_bytes) const {
+  std::vector<Communicator::Message> list(ranks.size());
+  for (std::size_t n = 0; n < list.size(); ++n)
+    list[n] = {ranks[n], buffer + offsets[n] * row_bytes, (offsets[n + 1] - offsets[n]) * row_bytes};
   return list;
 }
 
-void* Halo::buffer(std::size_t row_bytes) const {
-  const std::size_t bytes = shared_rows_.size() * row_bytes;
-  if (buffer_->size() < bytes) *buffer_ = allocate<char>("halo_buffer", bytes);
-  return buffer_->data();
-}
+Halo::Halo(int owned) : communicator_(serial_communicator()), owned_(owned), global_rows_(owned) {}
 
-template <class T>
-void Halo::update_ghosts(const ExecutionSpace& space, const Vector<T>& x, int width) const {
-  if (local_) return;
-  const std::size_t row_bytes = width * sizeof(T);
-  T* const packed = static_cast<T*>(buffer(row_bytes));
-  const Indices rows = shared_rows_;
-  for_each(
-      "breccia::halo_pack", space, std::int64_t(rows.size()) * width,
-      KOKKOS_LAMBDA(std::int64_t k) { packed[k] = x(std::int64_t(rows(k / width)) * width + k % width); });
-  communicator_->exchange(space, messages(readers_, packed, row_bytes),
-                          messages(owners_, x.data() + std::size_t(owned_) * width, row_bytes));
-}
-
-template <class T>
-void Halo::add_to_owners(const ExecutionSpace& space, const Vector<T>& x, int width) const {
-  if (local_) return;
-  const std::size_t row_bytes = width * sizeof(T);
-  T* const packed = static_cast<T*>(buffer(row_bytes));
-  const Indices rows = shared_rows_;
-  communicator_->exchange(space, messages(owners_, x.data() + std::size_t(owned_) * width, row_bytes),
-                          messages(readers_, packed, row_bytes));
-  for (const Neighbour& reader : readers_) {  // one at a time: several may share a row
-    const std::int64_t first = std::int64_t(reader.first) * width;
-    for_each(
-        "breccia::halo_add", space, std::int64_t(reader.count) * width, KOKKOS_LAMBDA(std::int64_t i) {
-          const std::int64_t k = first + i;
-          x(std::int64_t(rows(k / width)) * width + k % width) += packed[k];
-        });
+Halo::Halo(std::shared_ptr<const Communicator> communicator, int owned, std::vector<Owner> ghosts,
+           const ExecutionSpace& space)
+    : communicator_(std::move(communicator)),
+      owned_(owned),
+      ghosts_(std::move(ghosts)),
+      first_global_row_(communicator_->sum_before(owned)),
+      global_rows_(communicator_->sum(owned)),
+      buffer_(std::make_shared<Vector<char>>()) {
+  const int ranks = communicator_->size();
+  std::vector<std::vector<int>> wanted(ranks), places(ranks);
+  std::string fault;
+  for (std::size_t g = 0; g < ghosts_.size(); ++g) {
+    const auto [rank, row] = ghosts_[g];
+    if (rank < 0 || rank >= ranks || rank == communicator_->rank()) {
+      fault = text("ghost ", g, " names rank ", rank, ", which is not another of the ", ranks, " ranks");
+      continue;
+    }
+    wanted[rank].push_back(row);
+    places[rank].push_back(owned + int(g));
   }
+  const std::vector<std::vector<int>> asked = communicator_->all_to_all(std::move(wanted));
+  for (int rank = 0; rank < ranks; ++rank)
+    for (const int row : asked[rank])
+      if (row < 0 || row >= owned) fault = text("rank ", rank, " has a ghost of row ", row, ", of ", owned, " rows");
+  communicator_->fail_together(fault);
+
+  if (!distributed()) return;
+  ghost_rows_ = Side(space, places);
+  shared_rows_ = Side(space, asked);
 }
 
-template void Halo::update_ghosts(const ExecutionSpace&, const Vector<int>&, int) const;
-template void Halo::update_ghosts(const ExecutionSpace&, const Vector<float>&, int) const;
-template void Halo::update_ghosts(const ExecutionSpace&, const Vector<double>&, int) const;
-template void Halo::add_to_owners(const ExecutionSpace&, const Vector<double>&, int) const;
+/// Sends the rows of x that `from` lists, and returns those received, in the order of `to`.
+template <class T>
+const T* Halo::transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width) const {
+  const std::size_t row_bytes = width * sizeof(T);
+  const std::size_t bytes = (from.rows.size() + to.rows.size()) * row_bytes;
+  if (buffer_->size() < bytes) *buffer_ = allocate<char>("halo_buffer", bytes);
+  char* const sent = buffer_->data();
+  char* const received = sent + from.rows.size() * row_bytes;
+  move_rows<Move::pack>(space, from.rows.data(), 0, from.offsets.back(), width, reinterpret_cast<T*>(sent), x);
+  communicator_->exchange(space, from.messages(sent, row_bytes), to.messages(received, row_bytes));
+  return reinterpret_cast<const T*>(received);
+}
+
+template <class T>
+void Halo::update_ghosts(const ExecutionSpace& space, T* x, int width) const {
+  if (!distributed()) return;
+  const T* const received = transfer(space, shared_rows_, ghost_rows_, x, width);
+  move_rows<Move::unpack>(space, ghost_rows_.rows.data(), 0, ghost_rows_.offsets.back(), width, received, x);
+}
+
+template <class T>
+void Halo::add_to_owners(const ExecutionSpace& space, T* x, int width) const {
+  if (!distributed()) return;
+  const T* const received = transfer(space, ghost_rows_, shared_rows_, x, width);
+  const Side& side = shared_rows_;
+  for (std::size_t n = 0; n < side.ranks.size(); ++n)  // one at a time: several may share a row
+    move_rows<Move::add>(space, side.rows.data(), side.offsets[n], side.offsets[n + 1], width, received, x);
+}
+
+template void Halo::update_ghosts(const ExecutionSpace&, int*, int) const;
+template void Halo::update_ghosts(const ExecutionSpace&, std::int64_t*, int) const;
+template void Halo::update_ghosts(const ExecutionSpace&, float*, int) const;
+template void Halo::update_ghosts(const ExecutionSpace&, double*, int) const;
+template void Halo::add_to_owners(const ExecutionSpace&, int*, int) const;
+template void Halo::add_to_owners(const ExecutionSpace&, double*, int) const;
 
 }  // namespace breccia

@@ -8,7 +8,7 @@
 
 namespace breccia {
 
-/// Where the row behind a ghost column lives: its rank, and its index there.
+/// Where the row behind a ghost lives: its rank, and its index there.
 struct Owner {
   int rank;
   int row;
@@ -21,48 +21,47 @@ class Halo {
  public:
   /// All rows on one rank.
   explicit Halo(int owned = 0);
-  /// Collective. `ghosts` must be sorted by rank.
-  Halo(std::shared_ptr<const Communicator> communicator, int owned, const std::vector<Owner>& ghosts,
+  /// Collective. The ghosts are distinct rows of other ranks, in any order.
+  Halo(std::shared_ptr<const Communicator> communicator, int owned, std::vector<Owner> ghosts,
        const ExecutionSpace& space);
 
   const std::shared_ptr<const Communicator>& communicator() const { return communicator_; }
+  bool distributed() const { return communicator_->size() > 1; }
   int owned() const { return owned_; }
-  int ghosts() const { return ghosts_; }
+  const std::vector<Owner>& ghosts() const { return ghosts_; }
   /// Owned rows and ghosts.
-  int extent() const { return owned_ + ghosts_; }
+  int extent() const { return owned_ + int(ghosts_.size()); }
   std::int64_t first_global_row() const { return first_global_row_; }
   std::int64_t global_rows() const { return global_rows_; }
-  /// Whether no rank has anything to exchange.
-  bool local() const { return local_; }
-  /// The rank that owns each ghost.
-  std::vector<int> ghost_ranks() const;
 
   /// Collective: copies the owners' entries to the ghosts. A row has `width` entries of `x`.
   template <class T>
-  void update_ghosts(const ExecutionSpace& space, const Vector<T>& x, int width = 1) const;
+  void update_ghosts(const ExecutionSpace& space, T* x, int width = 1) const;
   /// Collective: adds the ghosts' entries to their owners', in a fixed order.
   template <class T>
-  void add_to_owners(const ExecutionSpace& space, const Vector<T>& x, int width = 1) const;
+  void add_to_owners(const ExecutionSpace& space, T* x, int width = 1) const;
 
  private:
-  struct Neighbour {
-    int rank;
-    int first;
-    int count;
+  /// The rows that travel to or from each neighbour: those of `ranks[n]` start at `offsets[n]`.
+  struct Side {
+    Side() = default;
+    Side(const ExecutionSpace& space, const std::vector<std::vector<int>>& rows_by_rank);
+    std::vector<Communicator::Message> messages(char* buffer, std::size_t row_bytes) const;
+
+    std::vector<int> ranks;
+    std::vector<int> offsets{0};
+    Indices rows;
   };
-  static std::vector<Communicator::Message> messages(const std::vector<Neighbour>& neighbours, void* data,
-                                                     std::size_t row_bytes);
-  void* buffer(std::size_t row_bytes) const;
+  template <class T>
+  const T* transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width) const;
 
   std::shared_ptr<const Communicator> communicator_;
   int owned_;
-  int ghosts_ = 0;
+  std::vector<Owner> ghosts_;
   std::int64_t first_global_row_ = 0;
   std::int64_t global_rows_;
-  bool local_ = true;
-  std::vector<Neighbour> owners_;   // runs of the ghosts
-  std::vector<Neighbour> readers_;  // runs of shared_rows_
-  Indices shared_rows_;
+  Side ghost_rows_;
+  Side shared_rows_;  // the owned rows that are ghosts elsewhere
   std::shared_ptr<Vector<char>> buffer_;
 };
 

@@ -73,7 +73,11 @@ struct Lanes {
  private:
   template <int... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static Lanes from(const T* address, std::integer_sequence<int, Indices...> /*indices*/) {
-    return {{address[Indices]...}};
+    if constexpr (packed) {
+      return {decltype(at){address[Indices]...}};
+    } else {
+      return {{address[Indices]...}};
+    }
   }
   KOKKOS_FORCEINLINE_FUNCTION static const auto& whole(const Lanes& y) { return y.at; }
   KOKKOS_FORCEINLINE_FUNCTION static T whole(T y) { return y; }

@@ -36,10 +36,9 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, T group) {
 /// constant memory would make each launch wait for the last, and cannot be recorded.
 template <int Threads = team_threads>
 auto teams(const ExecutionSpace& space, int count, int lanes = 1) {
-  return Kokkos::Experimental::require(
-      Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<Threads, 1>>(space, count, on_gpu ? Threads / lanes : 1,
-                                                                           on_gpu ? lanes : 1),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  return Kokkos::Experimental::require(Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<Threads, 1>>(
+                                           space, count, on_gpu ? Threads / lanes : 1, on_gpu ? lanes : 1),
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
 /// The number of simple steps that repays waking the host's threads.
@@ -69,9 +68,10 @@ template <class Index, class Body>
 void for_each_share(const char* label, const ExecutionSpace& space, Index count, const Body& body, int cost = 1) {
   const std::int64_t shares = worth_threads(space, std::int64_t(count) * cost) ? space.concurrency() : 1;
   if (shares == 1 && !Kokkos::Profiling::profileLibraryLoaded()) return body(0, Index(0), count);
-  Kokkos::parallel_for(
-      label, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, shares).set_chunk_size(1),
-      [&](std::int64_t share) { body(int(share), Index(count * share / shares), Index(count * (share + 1) / shares)); });
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, shares).set_chunk_size(1),
+                       [&](std::int64_t share) {
+                         body(int(share), Index(count * share / shares), Index(count * (share + 1) / shares));
+                       });
 }
 
 /// Calls `body(i)` for each i in [0, count), in any order. On a GPU it launches teams, which

@@ -16,7 +16,8 @@ int counts_to_offsets(const ExecutionSpace& space, const Indices& counts) {
       },
       total);
   space.fence();
-  if (total > std::numeric_limits<int>::max()) fail("a sparse pattern of ", total, " entries is past the limit of 2^31 - 1");
+  if (total > std::numeric_limits<int>::max())
+    fail("a sparse pattern of ", total, " entries is past the limit of 2^31 - 1");
   return int(total);
 }
 

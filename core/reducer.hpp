@@ -83,7 +83,8 @@ class Reducer {
     int parts = 1;
     if constexpr (on_gpu) {
       parts = int(std::clamp<std::int64_t>(count / (2 * team_threads), 1, max_parts_));
-      Kokkos::parallel_for(label, teams(space_, parts), detail::TeamReduction<How, Width, Terms>{count, terms, partials});
+      Kokkos::parallel_for(label, teams(space_, parts),
+                           detail::TeamReduction<How, Width, Terms>{count, terms, partials});
     } else {
       if (worth_threads(space_, count)) parts = max_parts_;
       const auto reduce_parts = [&](int /*share*/, int begin, int end) {

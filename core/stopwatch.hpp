@@ -2,14 +2,13 @@
 
 #include <Kokkos_Timer.hpp>
 #include <breccia/core/backend.hpp>
-#include <utility>
 
 namespace breccia {
 
 /// Times the work on an execution space, fencing at each reading.
 class Stopwatch {
  public:
-  explicit Stopwatch(ExecutionSpace space) : space_(std::move(space)) { lap(); }
+  explicit Stopwatch(const ExecutionSpace& space) : space_(space) { lap(); }
 
   /// Seconds since construction or the last lap.
   double lap() {

@@ -1,6 +1,5 @@
 #include <breccia/core/small_block.hpp>
 #include <breccia/precond/amg.hpp>
-#include <cstdio>
 #include <utility>
 
 namespace breccia {
@@ -16,7 +15,6 @@ constexpr std::int64_t most_sparse_rows = 50000;
 template <class Real>
 void compute_relaxation(const ExecutionSpace& space, const Csr<Real>& matrix, Real* relaxation) {
   const CsrRows<Real> a = matrix;
-  const Real reach = Real(KNOB("OMEGA", 1.7));
   const auto compute = KOKKOS_LAMBDA(int i) {
     Real diagonal = 0;
     Real total = 0;
@@ -24,49 +22,41 @@ void compute_relaxation(const ExecutionSpace& space, const Csr<Real>& matrix, Re
       diagonal = a.columns[k] == i ? a.values[k] : diagonal;
       total += magnitude(a.values[k]);
     }
-    const Real divisor = larger(magnitude(diagonal), total / reach);
+    const Real divisor = larger(magnitude(diagonal), total / Real(1.7));
     relaxation[i] = divisor > 0 ? (diagonal < 0 ? -1 : 1) / divisor : 0;
   };
   for_each("breccia::amg_relaxation", space, matrix.pattern.rows, compute, matrix.pattern.mean_length());
 }
 
-/// A level as kernels take it.
 template <class Real>
-struct LevelVectors {
-  const Real* relaxation;
-  Real* b;
-  Real* x;
-  Real* solution;
-};
-
-template <class Real>
-void smooth_from_zero(const ExecutionSpace& space, int rows, const LevelVectors<Real>& v) {
+void sweep_from_zero(const ExecutionSpace& space, int rows, const Real* relaxation, const Real* b, Real* x) {
   for_each(
-      "breccia::amg_presmooth", space, rows, KOKKOS_LAMBDA(int i) { v.x[i] = v.relaxation[i] * v.b[i]; });
+      "breccia::amg_first_sweep", space, rows, KOKKOS_LAMBDA(int i) { x[i] = relaxation[i] * b[i]; });
 }
 
 template <class Real>
-void compute_residual(const ExecutionSpace& space, const Csr<Real>& a, const LevelVectors<Real>& v) {
+void compute_residual(const ExecutionSpace& space, const Csr<Real>& a, const Real* b, const Real* x, Real* r) {
   for_each_product(
-      "breccia::amg_residual", space, a, v.x, KOKKOS_LAMBDA(int i, Real product) { v.solution[i] = v.b[i] - product; });
+      "breccia::amg_residual", space, a, x, KOKKOS_LAMBDA(int i, Real product) { r[i] = b[i] - product; });
 }
 
-/// Also does the coarse level's first sweep.
+/// b = R r, and x = a sweep from zero on it, or zero if there is no `relaxation`.
 template <class Real>
-void restrict_residual(const ExecutionSpace& space, const Csr<Real>& r, const LevelVectors<Real>& fine,
-                       const LevelVectors<Real>& coarse) {
+void restrict_residual(const ExecutionSpace& space, const Csr<Real>& restriction, const Real* r, const Real* relaxation,
+                       Real* b, Real* x) {
   for_each_product(
-      "breccia::amg_restrict", space, r, fine.solution, KOKKOS_LAMBDA(int i, Real product) {
-        coarse.b[i] = product;
-        coarse.x[i] = coarse.relaxation[i] * product;
+      "breccia::amg_restrict", space, restriction, r, KOKKOS_LAMBDA(int i, Real product) {
+        b[i] = product;
+        x[i] = relaxation != nullptr ? relaxation[i] * product : 0;
       });
 }
 
 template <class Real>
-void smooth(const ExecutionSpace& space, const Csr<Real>& a, const LevelVectors<Real>& v) {
+void sweep(const ExecutionSpace& space, const Csr<Real>& a, const Real* relaxation, const Real* b, const Real* x,
+           Real* next) {
   for_each_product(
-      "breccia::amg_postsmooth", space, a, v.x,
-      KOKKOS_LAMBDA(int i, Real product) { v.solution[i] = v.x[i] + v.relaxation[i] * (v.b[i] - product); });
+      "breccia::amg_sweep", space, a, x,
+      KOKKOS_LAMBDA(int i, Real product) { next[i] = x[i] + relaxation[i] * (b[i] - product); });
 }
 
 }  // namespace
@@ -78,28 +68,28 @@ Amg<Real>::Level::Level(const Csr<Real>& matrix, const Halo& rows)
       relaxation(allocate<Real>("amg_relaxation", rows.owned())),
       b(allocate<Real>("amg_b", rows.owned())),
       x(allocate<Real>("amg_x", rows.extent())),
-      solution(allocate<Real>("amg_solution", rows.extent())) {}
+      work(allocate<Real>("amg_work", rows.extent())) {}
 
 template <class Real>
-Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after) : space_(space), smoothed_after_(smoothed_after), kernels_only_(halo.local()), drift_(space, a, halo) {
+Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after,
+               Vector<Real> scratch)
+    : space_(space), kernels_only_(!halo.distributed()), scratch_(std::move(scratch)), drift_(space, a, halo) {
   levels_.emplace_back(a, halo);
   while (add_level()) update_transfer(space_, transfers_.size() - 1);
   update_solvers(space_);
-  if (KNOB("SHOW", 0) != 0) {
-    for (auto& l : levels_) fprintf(stderr, "%d/%d(%.1f) ", l.a.pattern.rows, l.a.pattern.entries(), l.a.pattern.entries() / (l.a.pattern.rows + 0.));
-    fprintf(stderr, "\n");
-  }
+  if (smoothed_after && !transfers_.empty()) levels_[0].sweeps_up = false;
+  if (smoothed_after && transfers_.size() > 1) levels_[1].sweeps_down = false;
 }
 
 template <class Real>
 bool Amg<Real>::add_level() {
-  const Level& last = levels_.back();
+  Level& last = levels_.back();
   const std::int64_t rows = last.halo.global_rows();
   if (rows <= dense_rows) {
     coarse_solver_ = make_dense_solver(space_, last.a, last.halo);
     return false;
   }
-  Splitting splitting = coarsen(space_, last.a, transfers_.empty());
+  const Splitting splitting = coarsen(space_, last.a, last.halo, transfers_.empty());
   const std::int64_t coarse_rows = last.halo.communicator()->sum(splitting.coarse_rows);
   if (coarse_rows == 0) return false;
   if (double(coarse_rows) > stalled_share * double(rows)) {
@@ -108,12 +98,15 @@ bool Amg<Real>::add_level() {
     return false;
   }
 
-  const Interpolation<Real> interpolation(space_, last.a, last.halo, std::move(splitting));
-  const Galerkin<Real> galerkin(space_, last.a.pattern, interpolation);
-  const std::size_t scratch = std::max(std::size_t(last.halo.owned()) * slots, galerkin.scratch_size(space_));
+  CoarsePoints points(last.halo, splitting.coarse_rows);
+  const Interpolation<Real> interpolation(space_, last.a, last.halo, splitting, points);
+  const Galerkin<Real> galerkin(space_, last.a.pattern, interpolation, points);
+  const std::size_t scratch = std::max(std::size_t(last.halo.extent()) * slots, galerkin.scratch_size(space_));
   if (scratch_.size() < scratch) scratch_ = allocate<Real>("amg_scratch", scratch);
+  grow(space_, last.b, interpolation.rows().extent());
+  grow(space_, last.work, interpolation.rows().extent());
   transfers_.push_back({interpolation, galerkin});
-  levels_.emplace_back(galerkin.coarse(), interpolation.coarse_halo());
+  levels_.emplace_back(galerkin.coarse(), points.halo(space_));
   return true;
 }
 
@@ -132,37 +125,37 @@ void Amg<Real>::update_solvers(const ExecutionSpace& space) const {
 
 template <class Real>
 void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
-  const auto vectors = [&](std::size_t l) {
-    const Level& level = levels_[l];
-    return LevelVectors<Real>{level.relaxation.data(), level.b.data(), level.x.data(), level.solution.data()};
-  };
   const std::size_t last = transfers_.size();
-
-  smooth_from_zero(space, levels_[0].halo.owned(), vectors(0));
+  const Level& finest = levels_.front();
+  sweep_from_zero(space, finest.halo.owned(), finest.relaxation.data(), finest.b.data(), finest.x.data());
   for (std::size_t l = 0; l < last; ++l) {
-    levels_[l].halo.update_ghosts(space, levels_[l].x);
-    auto v = vectors(l);
-    if (int(KNOB("NOPRE", 0)) >> l & 1) { fill(space, levels_[l].x, 0); v.solution = v.b; } else
-    compute_residual(space, levels_[l].a, vectors(l));
-    restrict_residual(space, transfers_[l].galerkin.restriction(), v, vectors(l + 1));
+    const Level& level = levels_[l];
+    const Level& next = levels_[l + 1];
+    if (level.sweeps_down) {
+      level.halo.update_ghosts(space, level.x.data());
+      compute_residual(space, level.a, level.b.data(), level.x.data(), level.work.data());
+    }
+    Real* const residual = (level.sweeps_down ? level.work : level.b).data();
+    transfers_[l].interpolation.rows().update_ghosts(space, residual);
+    restrict_residual(space, transfers_[l].galerkin.restriction(), residual,
+                      next.sweeps_down ? next.relaxation.data() : nullptr, next.b.data(), next.x.data());
   }
   for (std::size_t l = last + 1; l-- > 0;) {
     const Level& level = levels_[l];
+    if (l < last) transfers_[l].interpolation.prolong(space, levels_[l + 1].result().data(), level.x.data());
     if (l == last && coarse_solver_) {
-      coarse_solver_->solve(space, level.b, level.solution);
-      continue;
+      coarse_solver_->solve(space, level.b, level.work);
+    } else if (level.sweeps_up) {
+      level.halo.update_ghosts(space, level.x.data());
+      sweep(space, level.a, level.relaxation.data(), level.b.data(), level.x.data(), level.work.data());
     }
-    if (l < last) transfers_[l].interpolation.prolong(space, levels_[l + 1].solution.data(), level.x.data());
-    level.halo.update_ghosts(space, level.x);
-    if (l == 0 && skips_last_sweep()) return;
-    smooth(space, level.a, vectors(l));
+    level.halo.update_ghosts(space, level.result().data());
   }
-  levels_[0].halo.update_ghosts(space, solution());
 }
 
 template <class Real>
 void Amg<Real>::run(Replay& replay, const Replay::Work& work) const {
-  kernels_only_ && KNOB("GRAPH", 1) != 0 ? replay.run(space_, work) : work(space_);
+  kernels_only_ ? replay.run(space_, work) : work(space_);
 }
 
 template <class Real>
@@ -174,8 +167,8 @@ Reuse Amg<Real>::update(Reuse reuse) {
     run(update_replay_, [this](const ExecutionSpace& space) {
       for (std::size_t level = 0; level < transfers_.size(); ++level) update_transfer(space, level);
       update_solvers(space);
+      drift_.refreshed(space);
     });
-    drift_.refreshed();
   }
   return reuse;
 }

@@ -17,8 +17,11 @@ template <class Real>
 class Amg {
  public:
   /// Chooses the coarse grids for A's current values, and shares those values. If the result is
-  /// `smoothed_after` by the caller, as in CPR, the finest level's last sweep is left out.
-  Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after);
+  /// `smoothed_after` by the caller, as in CPR, the two largest levels sweep only once each: that
+  /// halves the work, and costs CPR next to no iterations. If `scratch` is large enough, it is
+  /// overwritten here and by `update`, in place of memory of its own.
+  Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after,
+      Vector<Real> scratch = {});
 
   /// Takes in A's current values, and returns what it kept: at most `reuse`, and less if they have
   /// moved far. With the structure kept, interpolation weights and coarse matrices are recomputed.
@@ -27,7 +30,7 @@ class Amg {
 
   /// `cycle` reads `rhs` and writes `solution`, ghosts included.
   const Vector<Real>& rhs() const { return levels_.front().b; }
-  const Vector<Real>& solution() const { return skips_last_sweep() ? levels_.front().x : levels_.front().solution; }
+  const Vector<Real>& solution() const { return levels_.front().result(); }
   void cycle();
 
   /// The matrix of each level, finest first.
@@ -40,15 +43,17 @@ class Amg {
     Halo halo;
     Vector<Real> relaxation;  // Jacobi's damped inverse diagonal
     Vector<Real> b;
-    Vector<Real> x;         // before the last sweep
-    Vector<Real> solution;  // holds the residual on the way down
+    Vector<Real> x;
+    Vector<Real> work;  // the residual on the way down; x after its sweep on the way up
+    bool sweeps_down = true;
+    bool sweeps_up = true;
+    const Vector<Real>& result() const { return sweeps_up ? work : x; }
   };
   struct Transfer {
     Interpolation<Real> interpolation;
     Galerkin<Real> galerkin;
   };
 
-  bool skips_last_sweep() const { return smoothed_after_ && !transfers_.empty(); }
   bool add_level();
   void update_transfer(const ExecutionSpace& space, std::size_t level) const;
   void update_solvers(const ExecutionSpace& space) const;
@@ -56,7 +61,6 @@ class Amg {
   void run(Replay& replay, const Replay::Work& work) const;
 
   ExecutionSpace space_;
-  bool smoothed_after_;
   std::vector<Level> levels_;
   std::vector<Transfer> transfers_;                    // from each level but the last to the next
   std::unique_ptr<CoarseSolver<Real>> coarse_solver_;  // null if the last level is only smoothed

@@ -13,7 +13,8 @@ struct BlockArray {
   std::int64_t count;
 
   /// `storage` comes from `allocate_blocks`.
-  explicit BlockArray(const Vector<Real>& storage) : data(storage.data()), count((storage.size() - lane_slack) / (B * Width)) {}
+  explicit BlockArray(const Vector<Real>& storage)
+      : data(storage.data()), count((storage.size() - lane_slack) / (B * Width)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Real* address(int k, int row = 0, int column = 0) const {
     return data + (on_gpu ? (column * B + row) * count + k : (std::int64_t(k) * Width + column) * B + row);

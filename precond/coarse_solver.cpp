@@ -79,7 +79,7 @@ struct DenseInversion {
 
 /// Adds up a small array over the ranks, by way of the host.
 void sum_over_ranks(const ExecutionSpace& space, const Halo& halo, const Vector<double>& values) {
-  if (halo.communicator()->size() == 1) return;
+  if (!halo.distributed()) return;
   std::vector<double> host = to_host(space, values);
   halo.communicator()->all_reduce(Combine::sum, host.data(), host.size());
   Span<const double>(host).copy_to(space, values);
@@ -98,7 +98,7 @@ class DenseSolver final : public CoarseSolver<Real> {
     std::vector<int> numbers(halo.extent());
     std::iota(numbers.begin(), numbers.end(), int(halo.first_global_row()));
     global_columns_ = to_device(space, "dense_columns", numbers);
-    halo.update_ghosts(space, global_columns_);
+    halo.update_ghosts(space, global_columns_.data());
   }
 
   void update(const ExecutionSpace& space) override {
@@ -111,7 +111,7 @@ class DenseSolver final : public CoarseSolver<Real> {
   }
 
   void solve(const ExecutionSpace& space, const Vector<Real>& b, const Vector<Real>& x) override {
-    if (halo_.communicator()->size() == 1) return multiply(space, b.data(), x.data());
+    if (!halo_.distributed()) return multiply(space, b.data(), x.data());
     gather(space, b.data());
     sum_over_ranks(space, halo_, gathered_);
     multiply(space, gathered_.data(), x.data());
@@ -126,7 +126,8 @@ class DenseSolver final : public CoarseSolver<Real> {
     fill(space, inverse_, 0);
     for_each(
         "breccia::dense_scatter", space, halo_.owned(), KOKKOS_LAMBDA(int i) {
-          for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) dense[global[a.columns[k]] * n + global[i]] += a.values[k];
+          for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+            dense[global[a.columns[k]] * n + global[i]] += a.values[k];
         });
   }
 
@@ -162,7 +163,10 @@ template <class Real>
 class SparseSolver final : public CoarseSolver<Real> {
  public:
   SparseSolver(const ExecutionSpace& space, Csr<Real> a)
-      : a_(std::move(a)), staged_(std::max(a_.values.size(), std::size_t(a_.pattern.rows))), b_(a_.pattern.rows), x_(b_) {
+      : a_(std::move(a)),
+        staged_(std::max(a_.values.size(), std::size_t(a_.pattern.rows))),
+        b_(a_.pattern.rows),
+        x_(b_) {
     const std::vector<int> all_offsets = to_host(space, a_.pattern.offsets);
     const std::vector<int> all_columns = to_host(space, a_.pattern.columns);
     std::vector<int> offsets{0};
@@ -210,7 +214,8 @@ class SparseSolver final : public CoarseSolver<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo) {
+std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const ExecutionSpace& space, const Csr<Real>& a,
+                                                      const Halo& halo) {
   return std::make_unique<DenseSolver<Real>>(space, a, halo);
 }
 
@@ -220,7 +225,8 @@ std::unique_ptr<CoarseSolver<Real>> make_sparse_solver(const ExecutionSpace& spa
 }
 
 template std::unique_ptr<CoarseSolver<float>> make_dense_solver(const ExecutionSpace&, const Csr<float>&, const Halo&);
-template std::unique_ptr<CoarseSolver<double>> make_dense_solver(const ExecutionSpace&, const Csr<double>&, const Halo&);
+template std::unique_ptr<CoarseSolver<double>> make_dense_solver(const ExecutionSpace&, const Csr<double>&,
+                                                                 const Halo&);
 template std::unique_ptr<CoarseSolver<float>> make_sparse_solver(const ExecutionSpace&, const Csr<float>&);
 template std::unique_ptr<CoarseSolver<double>> make_sparse_solver(const ExecutionSpace&, const Csr<double>&);
 

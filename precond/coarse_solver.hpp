@@ -23,7 +23,8 @@ class CoarseSolver {
 /// A pivoted dense inverse in the execution space, for at most `dense_rows`. An unknown that a
 /// singular matrix leaves free is set to zero.
 template <class Real>
-std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo);
+std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const ExecutionSpace& space, const Csr<Real>& a,
+                                                      const Halo& halo);
 
 /// UMFPACK on the host, on each rank's own rows and columns. It gives zero if they are singular.
 template <class Real>

@@ -6,7 +6,10 @@ namespace breccia {
 namespace {
 
 // Until the coarse points are numbered, coarse_index also holds these.
-constexpr int coarse = 0, undecided = -3;
+constexpr int coarse = 0, undecided = -12;
+
+// A coupling is strong if it is at least this share of the strongest in its row.
+constexpr double strong_share = 0.25;
 
 // A point with more couplings or dependants than this is left to the smoother: on a coarse grid it
 // would make dense rows.
@@ -18,7 +21,6 @@ constexpr int hub_size = 1000;
 template <class Real>
 void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool finest, const Splitting& splitting,
                       const Indices& dependants) {
-  const Real threshold = Real(KNOB("THETA", 0.25));
   const CsrRows<Real> a = matrix;
   const int rows = matrix.pattern.rows;
   const bool shared = on_gpu || space.concurrency() > 1;
@@ -27,10 +29,10 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
     Real strongest = 0;
     Real positive = 0;
     for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-      const bool own = a.columns[k] == i;
-      diagonal = own ? a.values[k] : diagonal;
-      strongest = own ? strongest : larger(strongest, -a.values[k]);
-      positive += own ? 0 : larger(a.values[k], Real(0));
+      const bool neighbour = a.columns[k] != i;
+      diagonal = a.columns[k] == i ? a.values[k] : diagonal;
+      strongest = neighbour ? larger(strongest, -a.values[k]) : strongest;
+      positive += neighbour ? larger(a.values[k], Real(0)) : 0;
     }
     // Positive couplings alone are those of a mass matrix on a coarse level, which smoothing
     // resolves. On the finest they may be anything.
@@ -40,7 +42,7 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
     bool depends = false;
     for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
       const int j = a.columns[k];
-      const bool strong = !isolated && j != i && j < rows && -a.values[k] >= threshold * strongest;
+      const bool strong = !isolated && j != i && -a.values[k] >= Real(strong_share) * strongest;
       splitting.strong(k) = strong ? 1 : 0;
       if (strong) shared ? Kokkos::atomic_add(&dependants(j), 1) : void(++dependants(j));
       depends |= strong;
@@ -50,64 +52,76 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
   for_each("breccia::amg_strength", space, rows, measure, matrix.pattern.mean_length());
 }
 
-/// Ranks points by their dependants, then by a scrambling of their index that has no ties.
-KOKKOS_FORCEINLINE_FUNCTION std::uint64_t priority(int dependants, int i) {
-  auto hash = std::uint32_t(i);
+/// A scrambling of a row's number, which keeps any two of 2^32 apart.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t scramble(std::int64_t row) {
+  auto hash = std::uint32_t(row);
   hash = (hash ^ (hash >> 16)) * 0x9e3779b1U;
   hash = (hash ^ (hash >> 15)) * 0x85ebca6bU;
-  return std::uint64_t(dependants) << 32 | (hash ^ (hash >> 13));
+  return hash ^ (hash >> 13);
+}
+
+/// Ranks the points by their dependants, then at random. Settles those that nothing depends on, and hubs.
+Vector<std::int64_t> rank_points(const ExecutionSpace& space, const Halo& halo, const Indices& dependants, int* state) {
+  const std::int64_t first = halo.first_global_row();
+  auto priorities = allocate<std::int64_t>("amg_priorities", halo.extent());
+  halo.add_to_owners(space, dependants.data());
+  for_each(
+      "breccia::amg_rank_points", space, halo.owned(), KOKKOS_LAMBDA(int i) {
+        priorities(i) = std::int64_t(dependants(i)) << 32 | scramble(first + i);
+        if (state[i] == undecided && dependants(i) == 0) state[i] = Splitting::fine;
+        if (dependants(i) > hub_size) state[i] = Splitting::isolated;
+      });
+  halo.update_ghosts(space, priorities.data());
+  return priorities;
 }
 
 /// In each round, undecided points that outrank their undecided neighbours become coarse, and
 /// those that depend on a coarse point become fine.
-void choose_points(const ExecutionSpace& space, const Pattern& pattern, const Splitting& splitting,
-                   const Indices& dependants) {
+void choose_points(const ExecutionSpace& space, const Pattern& pattern, const Halo& halo, const Splitting& splitting,
+                   const std::int64_t* priority) {
   const int rows = pattern.rows;
   const int* const offsets = pattern.offsets.data();
   const int* const columns = pattern.columns.data();
   const std::uint8_t* const strong = splitting.strong.data();
   int* const state = splitting.coarse_index.data();
-  // The last round in which each point was outranked, and after them the last in which any was open.
-  const Indices lost = filled(space, "amg_lost", std::size_t(rows) + 1, 0);
-
-  for_each(
-      "breccia::amg_unneeded", space, rows, KOKKOS_LAMBDA(int i) {
-        if (state[i] == undecided && dependants(i) == 0) state[i] = Splitting::fine;
-        if (dependants(i) > hub_size) state[i] = Splitting::isolated;
-      });
-  for (int round = 1; read_one(space, lost, rows) == round - 1; ++round) {
+  // Whether each point was outranked in this round, and after them whether any is still undecided.
+  const int any_left = halo.extent();
+  const Indices flags = allocate<int>("amg_flags", std::size_t(any_left) + 1);
+  do {
+    fill(space, flags, 0);
+    halo.update_ghosts(space, state);
     for_each(
         "breccia::amg_compete", space, rows, KOKKOS_LAMBDA(int i) {
           if (state[i] != undecided) return;
-          const std::uint64_t own = priority(dependants(i), i);
           for (int k = offsets[i]; k < offsets[i + 1]; ++k)
-            if (const int j = columns[k]; strong[k] != 0 && state[j] == undecided)
-              lost(priority(dependants(j), j) > own ? i : j) = round;
+            if (const int j = columns[k]; strong[k] != 0 && state[j] == undecided && priority[j] != priority[i])
+              flags(priority[j] > priority[i] ? i : j) = 1;
         });
+    halo.add_to_owners(space, flags.data());
     for_each(
         "breccia::amg_promote", space, rows, KOKKOS_LAMBDA(int i) {
-          if (state[i] == undecided && lost(i) != round) state[i] = coarse;
+          if (state[i] == undecided && flags(i) == 0) state[i] = coarse;
         });
+    halo.update_ghosts(space, state);
     for_each(
         "breccia::amg_demote", space, rows, KOKKOS_LAMBDA(int i) {
           if (state[i] != undecided) return;
           bool covered = false;
           for (int k = offsets[i]; k < offsets[i + 1] && !covered; ++k)
             covered = strong[k] != 0 && state[columns[k]] == coarse;
-          (covered ? state[i] : lost(rows)) = covered ? Splitting::fine : round;
+          (covered ? state[i] : flags(any_left)) = covered ? Splitting::fine : 1;
         });
-  }
+  } while (halo.communicator()->sum(read_one(space, flags, any_left)) > 0);
 }
 
-int number_coarse_points(const ExecutionSpace& space, const Indices& state) {
-  const int rows = int(state.size());
-  const Indices numbers = allocate<int>("amg_numbers", state.size() + 1);
+int number_coarse_points(const ExecutionSpace& space, int rows, int* state) {
+  const Indices numbers = allocate<int>("amg_numbers", std::size_t(rows) + 1);
   for_each(
-      "breccia::amg_count_coarse", space, rows, KOKKOS_LAMBDA(int i) { numbers(i) = state(i) == coarse ? 1 : 0; });
+      "breccia::amg_count_coarse", space, rows, KOKKOS_LAMBDA(int i) { numbers(i) = state[i] == coarse ? 1 : 0; });
   const int count = counts_to_offsets(space, numbers);
   for_each(
       "breccia::amg_number_coarse", space, rows, KOKKOS_LAMBDA(int i) {
-        if (state(i) == coarse) state(i) = numbers(i);
+        if (state[i] == coarse) state[i] = numbers(i);
       });
   return count;
 }
@@ -115,17 +129,19 @@ int number_coarse_points(const ExecutionSpace& space, const Indices& state) {
 }  // namespace
 
 template <class Real>
-Splitting coarsen(const ExecutionSpace& space, const Csr<Real>& a, bool finest) {
-  Splitting splitting{0, allocate<int>("amg_coarse_index", a.pattern.rows),
+Splitting coarsen(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool finest) {
+  Splitting splitting{0, allocate<int>("amg_coarse_index", halo.extent()),
                       allocate<std::uint8_t>("amg_strong", a.pattern.entries())};
-  const Indices dependants = filled(space, "amg_dependants", a.pattern.rows, 0);
+  int* const state = splitting.coarse_index.data();
+  const Indices dependants = filled(space, "amg_dependants", halo.extent(), 0);
   measure_strength(space, a, finest, splitting, dependants);
-  choose_points(space, a.pattern, splitting, dependants);
-  splitting.coarse_rows = number_coarse_points(space, splitting.coarse_index);
+  const Vector<std::int64_t> priorities = rank_points(space, halo, dependants, state);
+  choose_points(space, a.pattern, halo, splitting, priorities.data());
+  splitting.coarse_rows = number_coarse_points(space, halo.owned(), state);
   return splitting;
 }
 
-template Splitting coarsen(const ExecutionSpace&, const Csr<float>&, bool);
-template Splitting coarsen(const ExecutionSpace&, const Csr<double>&, bool);
+template Splitting coarsen(const ExecutionSpace&, const Csr<float>&, const Halo&, bool);
+template Splitting coarsen(const ExecutionSpace&, const Csr<double>&, const Halo&, bool);
 
 }  // namespace breccia

@@ -4,7 +4,6 @@
 #include <breccia/core/lanes.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/pattern.hpp>
-#include <breccia/precond/knob.hpp>
 
 namespace breccia {
 
@@ -68,7 +67,8 @@ struct RowProducts {
     Lanes<Real, batch> sums{};
     for (int k = a.offsets[i]; k < end; k += batch) {
       const int* const j = a.columns + k;
-      sums.add(Lanes<Real, batch>::load(a.values + k), Lanes<Real, batch>{{x[j[0]], x[j[1]], x[j[2]], x[j[3]]}}.first(end - k));
+      sums.add(Lanes<Real, batch>::load(a.values + k),
+               Lanes<Real, batch>{{x[j[0]], x[j[1]], x[j[2]], x[j[3]]}}.first(end - k));
     }
     finish(i, (sums[0] + sums[2]) + (sums[1] + sums[3]));
   }
@@ -95,7 +95,8 @@ struct EachEntry {
   }
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const int i = team.league_rank() * team.team_size() + team.team_rank();
-    if (i < rows) Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, offsets[i], offsets[i + 1]), [&](int k) { body(i, k); });
+    if (i < rows)
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, offsets[i], offsets[i + 1]), [&](int k) { body(i, k); });
   }
 };
 
@@ -103,7 +104,8 @@ struct EachEntry {
 
 /// Runs a kernel that can take a row either alone or, on a GPU, with `lanes` threads.
 template <class Kernel>
-void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& pattern, int lanes, const Kernel& kernel) {
+void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& pattern, int lanes,
+                 const Kernel& kernel) {
   if constexpr (on_gpu) {
     Kokkos::parallel_for(label, teams(space, divide_up(pattern.rows, team_threads / lanes), lanes), kernel);
   } else {
@@ -116,16 +118,15 @@ template <class Real, class Finish>
 void for_each_product(const char* label, const ExecutionSpace& space, const Csr<Real>& a, const Real* x,
                       const Finish& finish) {
   // A matrix too small to fill the GPU waits on latency, which more threads shorten.
-  const int lanes = lanes_for(a.pattern, a.pattern.entries() > 4 * space.concurrency() ? int(KNOB("LOAD", 8)) : int(KNOB("LOADS", 2)));
-  launch_rows(label, space, a.pattern, lanes,
-                      detail::RowProducts<Real, Finish>{a, x, a.pattern.rows, lanes, finish});
+  const int lanes = lanes_for(a.pattern, a.pattern.entries() > 4 * space.concurrency() ? 8 : 2);
+  launch_rows(label, space, a.pattern, lanes, detail::RowProducts<Real, Finish>{a, x, a.pattern.rows, lanes, finish});
 }
 
 /// Calls `body(row, entry)` for each entry, in any order.
 template <class Body>
 void for_each_entry(const char* label, const ExecutionSpace& space, const Pattern& pattern, const Body& body) {
   launch_rows(label, space, pattern, lanes_for(pattern, 1),
-                      detail::EachEntry<Body>{pattern.offsets.data(), pattern.rows, body});
+              detail::EachEntry<Body>{pattern.offsets.data(), pattern.rows, body});
 }
 
 }  // namespace breccia

@@ -4,35 +4,35 @@ namespace breccia {
 
 namespace {
 
+// Changes run from 0 for equal values to 1 for unrelated ones; a factor of 2 gives 1/3. The limits
+// are on the mean over the rows.
+constexpr double size_limit_for_grids = 0.4;
+constexpr double size_limit = 0.1;
+constexpr double sum_limit = 0.4;  // a time step that has doubled is just within it
+
+// Rows that grow this much, as when a fault or a well opens, cost iterations however few they are.
+constexpr int jump = 30;
+constexpr int jumps_limit = 10;
+
 enum Measure { size_since_build, size_since_refresh, sum_since_refresh, jumps_since_refresh, measures };
 
 template <class Real>
-struct RowDrift {
-  CsrRows<Real> a;
-  Real* latest;
-  const Real* at_refresh;
-  const Real* at_build;
-  Real jump;
+struct RowMeasures {
+  Real size = 0;
+  Real sum = 0;
 
-  /// From 0 for equal values to 1 for unrelated or non-finite ones. A factor of 2 gives 1/3.
-  KOKKOS_FORCEINLINE_FUNCTION static Real change(Real now, Real then, Real noise) {
-    return now == then ? 0 : smaller(Real(1), magnitude(now - then) / (magnitude(now) + magnitude(then) + noise));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION SmallVector<double, measures> operator()(std::int64_t i) const {
-    Real size = 0;
-    Real sum = 0;
+  KOKKOS_FORCEINLINE_FUNCTION RowMeasures(const CsrRows<Real>& a, std::int64_t i) {
     for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
       size += magnitude(a.values[k]);
       sum += a.values[k];
     }
-    latest[2 * i] = size;
-    latest[2 * i + 1] = sum;
-    const Real moved = change(size, at_refresh[2 * i], 0);
-    return {{change(size, at_build[2 * i], 0), moved, change(sum, at_refresh[2 * i + 1], Real(1e-5) * size),
-             !(size <= jump * at_refresh[2 * i]) ? 1.0 : 0.0}};
   }
 };
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real change(Real now, Real then, Real noise) {
+  return now == then ? 0 : smaller(Real(1), magnitude(now - then) / (magnitude(now) + magnitude(then) + noise));
+}
 
 }  // namespace
 
@@ -41,22 +41,42 @@ Drift<Real>::Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& 
     : a_(a),
       global_rows_(double(halo.global_rows())),
       reducer_(space, halo.communicator()),
-      latest_(allocate<Real>("amg_drift", 2 * std::size_t(halo.owned()))),
-      at_refresh_(filled(space, "amg_drift", latest_.size(), Real(0))),
-      at_build_(filled(space, "amg_drift", latest_.size(), Real(0))) {
-  advice();
-  refreshed();
-  Kokkos::deep_copy(space, at_build_, at_refresh_);
+      built_sizes_(allocate<Real>("amg_drift", halo.owned())),
+      sizes_(allocate<Real>("amg_drift", halo.owned())),
+      sums_(allocate<Real>("amg_drift", halo.owned())) {
+  refreshed(space);
+  Kokkos::deep_copy(space, built_sizes_, sizes_);
+}
+
+template <class Real>
+void Drift<Real>::refreshed(const ExecutionSpace& space) const {
+  const CsrRows<Real> a = a_;
+  Real* const sizes = sizes_.data();
+  Real* const sums = sums_.data();
+  const auto note = KOKKOS_LAMBDA(int i) {
+    const RowMeasures<Real> row(a, i);
+    sizes[i] = row.size;
+    sums[i] = row.sum;
+  };
+  for_each("breccia::amg_note_rows", space, a_.pattern.rows, note, a_.pattern.mean_length());
 }
 
 template <class Real>
 Reuse Drift<Real>::advice() const {
-  const auto sums = reducer_.run<Combine::sum, measures>(
-      "breccia::amg_drift", a_.pattern.rows, RowDrift<Real>{a_, latest_.data(), at_refresh_.data(), at_build_.data(), Real(KNOB("JUMP", 30))});
-  if (KNOB("SHOWD", 0) != 0) fprintf(stderr, "build %.3f size %.3f sum %.3f jumps %g ", sums[0] / global_rows_, sums[1] / global_rows_, sums[2] / global_rows_, sums[3]);
-  if (sums[size_since_build] > KNOB("DB", 0.4) * global_rows_) return Reuse::nothing;
-  const bool stale = sums[size_since_refresh] > KNOB("DS", 0.1) * global_rows_ || sums[sum_since_refresh] > KNOB("DR", 0.4) * global_rows_ ||
-                     sums[jumps_since_refresh] > KNOB("DJ", 10);
+  const CsrRows<Real> a = a_;
+  const Real* const built_sizes = built_sizes_.data();
+  const Real* const sizes = sizes_.data();
+  const Real* const sums = sums_.data();
+  const auto compare = KOKKOS_LAMBDA(std::int64_t i) {
+    const RowMeasures<Real> row(a, i);
+    return SmallVector<double, measures>{
+        {change(row.size, built_sizes[i], Real(0)), change(row.size, sizes[i], Real(0)),
+         change(row.sum, sums[i], Real(1e-5) * row.size), row.size <= jump * sizes[i] ? 0.0 : 1.0}};
+  };
+  const auto total = reducer_.run<Combine::sum, measures>("breccia::amg_drift", a_.pattern.rows, compare);
+  if (total[size_since_build] > size_limit_for_grids * global_rows_) return Reuse::nothing;
+  const bool stale = total[size_since_refresh] > size_limit * global_rows_ ||
+                     total[sum_since_refresh] > sum_limit * global_rows_ || total[jumps_since_refresh] > jumps_limit;
   return stale ? Reuse::structure : Reuse::coarse_levels;
 }
 

@@ -16,16 +16,16 @@ class Drift {
 
   /// Collective. The most that suits A's current values.
   Reuse advice() const;
-  /// Notes that the coarse matrices now follow the values that `advice` last saw.
-  void refreshed() { std::swap(latest_, at_refresh_); }
+  /// Notes that the coarse matrices now follow the current values.
+  void refreshed(const ExecutionSpace& space) const;
 
  private:
   Csr<Real> a_;
   double global_rows_;
   Reducer reducer_;
-  // For each row, the sum of its magnitudes, which sets the scale of rough errors, and its plain
-  // sum, which sets that of smooth ones.
-  Vector<Real> latest_, at_refresh_, at_build_;
+  // A row's size is the sum of its magnitudes, which is how the matrix acts on rough errors. Its
+  // plain sum is how it acts on smooth ones.
+  Vector<Real> built_sizes_, sizes_, sums_;
 };
 
 }  // namespace breccia

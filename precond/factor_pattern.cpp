@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <breccia/precond/factor_pattern.hpp>
-#include <breccia/precond/knob.hpp>
 #include <breccia/precond/ordering.hpp>
 #include <utility>
 
@@ -10,8 +9,8 @@ namespace {
 
 void choose_order(const ExecutionSpace& space, const Pattern& matrix, Elimination elimination, FactorPattern& factor) {
   // A longer period gives better factors, and pays once each stage still has thousands of rows.
-  const int period = int(KNOB("PERIOD", 0)) ? int(KNOB("PERIOD", 0)) : std::clamp(matrix.rows / 4096, 32, 64);
-  const bool one_thread = !on_gpu && !worth_threads(space, matrix.entries() / period) && KNOB("STAGED", 0) == 0;
+  const int period = std::clamp(matrix.rows / 4096, 32, 64);
+  const bool one_thread = !on_gpu && !worth_threads(space, matrix.entries() / period);
   const bool staged = elimination != Elimination::diagonal && !one_thread;
   std::vector<int> stages(matrix.rows);
   if (staged) {
@@ -99,7 +98,10 @@ FactorPattern::FactorPattern(const ExecutionSpace& space, const Pattern& matrix,
                              Elimination elimination)
     : rows(matrix.rows) {
   choose_order(space, matrix, elimination, *this);
-  split_rows(space, {matrix.offsets.data(), matrix.columns.data(), positions.data(), elimination == Elimination::diagonal ? 0 : rows}, diagonal_entries, *this);
+  split_rows(
+      space,
+      {matrix.offsets.data(), matrix.columns.data(), positions.data(), elimination == Elimination::diagonal ? 0 : rows},
+      diagonal_entries, *this);
   mirrors = find_mirrors(space, *this);
 }
 

@@ -72,11 +72,10 @@ template <int B, Direction Way, class Real>
 void substitute(const ExecutionSpace& space, const FactorPattern& pattern, const Vector<Real>& blocks,
                 const Vector<Real>& inverse_pivots, const Vector<Real>& from, const Vector<Real>& to) {
   const bool forward = Way == Direction::forward;
-  pattern.schedule.sweep<Way>(
-      forward ? "breccia::lower_solve" : "breccia::upper_solve", space,
-      Substitution<Real, B, Way>{(forward ? pattern.lower : pattern.upper).data(), pattern.columns.data(),
-                                 BlockArray<Real, B>(blocks), BlockArray<Real, B>(inverse_pivots), from.data(),
-                                 to.data()});
+  pattern.schedule.sweep<Way>(forward ? "breccia::lower_solve" : "breccia::upper_solve", space,
+                              Substitution<Real, B, Way>{(forward ? pattern.lower : pattern.upper).data(),
+                                                         pattern.columns.data(), BlockArray<Real, B>(blocks),
+                                                         BlockArray<Real, B>(inverse_pivots), from.data(), to.data()});
 }
 
 }  // namespace
@@ -89,7 +88,6 @@ Factorisation<Real>::Factorisation(const ExecutionSpace& space, std::shared_ptr<
       updates_(updates),
       blocks_(allocate_blocks<Real>("factor_blocks", pattern_->columns.size(), block_size * block_size)),
       inverse_pivots_(allocate_blocks<Real>("inverse_pivots", pattern_->rows, block_size * block_size)),
-      diagonal_(teams_can_wait ? allocate<Real>("factor_diagonal", inverse_pivots_.size()) : inverse_pivots_),
       vector_(allocate<Real>("factor_vector", std::size_t(pattern_->rows) * block_size)),
       intermediate_(teams_can_wait ? filled(space, "factor_intermediate", vector_.size(), pending<Real>()) : vector_),
       failed_position_(allocate<int>("failed_position", 1)) {}

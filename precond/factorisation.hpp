@@ -25,6 +25,9 @@ class Factorisation {
   template <class Scalar>
   std::optional<std::int64_t> update(const BlockMatrix<Scalar>& a, double scale);
 
+  /// Memory that `update` overwrites without reading, and so is free for others just before it.
+  const Vector<Real>& storage() const { return blocks_; }
+
   /// The vector that `solve` works on in place. Row i of the matrix is at `positions()(i)`.
   const Vector<Real>& vector() const { return vector_; }
   const Indices& positions() const { return pattern_->positions; }
@@ -36,7 +39,6 @@ class Factorisation {
   Updates updates_;
   Vector<Real> blocks_;
   Vector<Real> inverse_pivots_;  // negated, so that every product is added
-  Vector<Real> diagonal_;  // of A; where no team waits, the pivots overwrite it
   Vector<Real> vector_;
   Vector<Real> intermediate_;  // between the sweeps; where teams wait, pending between solves
   Indices failed_position_;

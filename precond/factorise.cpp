@@ -14,31 +14,43 @@ struct Load {
   const Scalar* values;
   double scale;
   const int* sources;
-  BlockArray<Real, B> target;
+  BlockArray<Real, B> blocks;
+
+  /// Prefetches the block of A at `list[k]`, if the list is that long. The order of elimination need
+  /// not be that of A.
+  KOKKOS_FORCEINLINE_FUNCTION void expect(const int* list, std::int64_t k, std::int64_t length) const {
+    if (!on_gpu && k < length) prefetch_at<B * B>(values + std::int64_t(list[k]) * B * B);
+  }
+
+  /// Block `entry` of A, by columns.
+  KOKKOS_FORCEINLINE_FUNCTION SmallVector<Real, B * B> read(std::int64_t entry) const {
+    SmallVector<Real, B * B> block{};
+    BRECCIA_UNROLL
+    for (int e = 0; e < B * B; ++e) block[e] = Real(scale * values[(entry * B + e % B) * B + e / B]);
+    return block;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int k) const {
-    prefetch<B * B>(values + std::int64_t(sources[k]) * B * B);
-    const Scalar* const block = values + std::int64_t(sources[k]) * B * B;
-    Real rounded[B * B];
+    expect(sources, k + 48, blocks.count);
+    const auto block = read(sources[k]);
     BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) rounded[e] = Real(scale * block[e % B * B + e / B]);
-    BRECCIA_UNROLL
-    for (int e = 0; e < B * B; ++e) *target.address(k, e % B, e / B) = rounded[e];
+    for (int e = 0; e < B * B; ++e) *blocks.address(k, e % B, e / B) = block[e];
   }
 };
 
-/// Eliminates the lower entries of one row, and inverts its pivot.
-template <class Real, int B>
-struct Eliminate {
+/// Eliminates the lower entries of one row, and inverts its pivot. A CPU loads the row first, and so
+/// reads A once; a GPU has loaded all rows in a kernel of their own.
+template <class Scalar, class Real, int B>
+struct Eliminate : Load<Scalar, Real, B> {
   using Matrix = Block<Real, B>;
+  using Load<Scalar, Real, B>::blocks;
 
   const int* lower;
   const int* upper;
   const int* columns;
   const int* mirrors;
+  const int* diagonal_sources;
   bool update_all;
-  BlockArray<Real, B> blocks;
-  BlockArray<Real, B> diagonal;
   BlockArray<Real, B> inverse_pivots;
   int* failed_position;
 
@@ -62,7 +74,8 @@ struct Eliminate {
                                               int used_end) const {
     const bool walk_used = used_end - used < changed_end - changed;
     for (int k = walk_used ? used : changed; k < (walk_used ? used_end : changed_end); ++k) {
-      const int match = find_sorted(columns, walk_used ? changed : used, walk_used ? changed_end : used_end, columns[k]);
+      const int match =
+          find_sorted(columns, walk_used ? changed : used, walk_used ? changed_end : used_end, columns[k]);
       if (match < 0) continue;
       const int target = walk_used ? match : k;
       Matrix block = blocks.load(target);
@@ -72,7 +85,17 @@ struct Eliminate {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int p) const {
-    Matrix pivot = diagonal.load(p);
+    if (!on_gpu) {
+      const Load<Scalar, Real, B>& load = *this;
+      for (int k = lower[p]; k < lower[p + 1]; ++k) load(k);
+      for (int k = upper[p]; k < upper[p + 1]; ++k) load(k);
+    }
+    this->expect(diagonal_sources, p + 16, inverse_pivots.count);
+    const auto diagonal = this->read(diagonal_sources[p]);
+    Matrix pivot;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) pivot.columns[c] = Lanes<Real, B>::load_exactly(&diagonal[c * B]);
+
     for (int k = lower[p]; k < lower[p + 1]; ++k) {
       const int q = columns[k];
       const int mirror = mirrors[k];
@@ -101,21 +124,6 @@ struct Eliminate {
   }
 };
 
-/// A CPU loads each row just before it eliminates it, and so reads A once.
-template <class Scalar, class Real, int B>
-struct LoadAndEliminate {
-  Load<Scalar, Real, B> load_block;
-  Load<Scalar, Real, B> load_diagonal;
-  Eliminate<Real, B> eliminate;
-
-  void operator()(int p) const {
-    for (int k = eliminate.lower[p]; k < eliminate.lower[p + 1]; ++k) load_block(k);
-    load_diagonal(p);
-    for (int k = eliminate.upper[p]; k < eliminate.upper[p + 1]; ++k) load_block(k);
-    eliminate(p);
-  }
-};
-
 }  // namespace
 
 template <class Real>
@@ -127,21 +135,13 @@ std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar
   if (teams_can_wait) fill(space, inverse_pivots_, pending<Real>());
   with_block_size(block_size_, [&](auto size) {
     constexpr int b = decltype(size)::value;
-    const BlockArray<Real, b> blocks(blocks_);
-    const BlockArray<Real, b> diagonal(diagonal_);
-    const Load<Scalar, Real, b> load_block{a.values().data(), scale, pattern.sources.data(), blocks};
-    const Load<Scalar, Real, b> load_diagonal{a.values().data(), scale, pattern.diagonal_sources.data(), diagonal};
-    const Eliminate<Real, b> eliminate{pattern.lower.data(), pattern.upper.data(), pattern.columns.data(), pattern.mirrors.data(),
-                           updates_ == Updates::all, blocks, diagonal, BlockArray<Real, b>(inverse_pivots_),
-                           failed_position_.data()};
-    if constexpr (on_gpu) {
-      for_each("breccia::load_factors", space, int(pattern.columns.size()), load_block);
-      for_each("breccia::load_diagonal", space, pattern.rows, load_diagonal);
-      pattern.schedule.template sweep<Direction::forward>("breccia::factorise", space, eliminate);
-    } else {
-      pattern.schedule.template sweep<Direction::forward>(
-          "breccia::factorise", space, LoadAndEliminate<Scalar, Real, b>{load_block, load_diagonal, eliminate});
-    }
+    const Load<Scalar, Real, b> load{a.values().data(), scale, pattern.sources.data(), BlockArray<Real, b>(blocks_)};
+    if (on_gpu) for_each("breccia::load_factors", space, int(pattern.columns.size()), load);
+    pattern.schedule.template sweep<Direction::forward>(
+        "breccia::factorise", space,
+        Eliminate<Scalar, Real, b>{load, pattern.lower.data(), pattern.upper.data(), pattern.columns.data(),
+                                   pattern.mirrors.data(), pattern.diagonal_sources.data(), updates_ == Updates::all,
+                                   BlockArray<Real, b>(inverse_pivots_), failed_position_.data()});
   });
 
   std::optional<std::int64_t> row;

@@ -2,6 +2,7 @@
 // A CPU scatters: a thread adds the right factor's rows into a dense row of its own.
 #include <breccia/precond/galerkin.hpp>
 #include <climits>
+#include <numeric>
 #include <utility>
 
 namespace breccia {
@@ -164,7 +165,8 @@ void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& l
       for (int i = begin; i < end; ++i) {
         if (offsets[i] == offsets[i + 1]) continue;
         for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
-          b.for_row(a.columns[k], [&, factor = a.values[k]](int j, std::int64_t entry) { sums[j] += factor * b.values[entry]; });
+          b.for_row(a.columns[k],
+                    [&, factor = a.values[k]](int j, std::int64_t entry) { sums[j] += factor * b.values[entry]; });
         for (int k = offsets[i]; k < offsets[i + 1]; ++k) values[k] = std::exchange(sums[columns[k]], Real(0));
       }
     };
@@ -172,21 +174,57 @@ void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& l
   }
 }
 
-/// The used slots of the first `rows` rows of P.
+/// The first `width` columns of P.
 Pattern compress(const ExecutionSpace& space, int* from, int rows, int width) {
   const Indices offsets = allocate<int>("amg_p_offsets", std::size_t(rows) + 1);
   for_each(
       "breccia::amg_count_slots", space, rows, KOKKOS_LAMBDA(int i) {
         int count = 0;
-        for (const int column : slots_of(from, i).at) count += column >= 0 ? 1 : 0;
+        for (const int column : slots_of(from, i).at) count += column >= 0 && column < width ? 1 : 0;
         offsets(i) = count;
       });
   const Indices columns = allocate<int>("amg_p_entries", counts_to_offsets(space, offsets));
   for_each(
       "breccia::amg_copy_slots", space, rows, KOKKOS_LAMBDA(int i) {
-        for (int k = offsets(i); k < offsets(i + 1); ++k) columns(k) = slots_of(from, i).at[k - offsets(i)];
+        int k = offsets(i);
+        for (const int column : slots_of(from, i).at)
+          if (column >= 0 && column < width) columns(k++) = column;
       });
   return {rows, width, offsets, columns};
+}
+
+/// Appends the rows of the ghosts to a pattern whose columns are coarse points, and returns the halo
+/// that carries the values of their entries.
+Halo append_ghost_rows(const ExecutionSpace& space, const Halo& rows, CoarsePoints& points, Pattern& pattern) {
+  if (!rows.distributed()) return Halo(pattern.entries());
+  sort_rows(space, pattern);  // so that the second sort below moves no entry of this rank
+  std::vector<int> offsets = to_host(space, pattern.offsets);
+  std::vector<int> bounds(2 * std::size_t(rows.extent()));
+  for (int i = 0; i < rows.owned(); ++i) std::copy_n(&offsets[i], 2, &bounds[2 * i]);
+  const Indices shared_bounds = to_device(space, "amg_row_bounds", bounds);
+  rows.update_ghosts(space, shared_bounds.data(), 2);
+  bounds = to_host(space, shared_bounds);
+
+  std::vector<Owner> ghost_entries;
+  for (int i = rows.owned(); i < rows.extent(); ++i) {
+    for (int k = bounds[2 * i]; k < bounds[2 * i + 1]; ++k)
+      ghost_entries.push_back({rows.ghosts()[i - rows.owned()].rank, k});
+    offsets.push_back(pattern.entries() + int(ghost_entries.size()));
+  }
+  const Halo entries(rows.communicator(), pattern.entries(), ghost_entries, space);
+  grow(space, pattern.columns, entries.extent());
+  points.share(space, entries, pattern.columns.data(), 1);
+  pattern = {rows.extent(), points.extent(), to_device(space, "amg_offsets", offsets), pattern.columns};
+
+  // The rows came sorted by their owners' numbers, and a GPU needs them sorted by this rank's.
+  std::vector<int> sources(entries.extent());
+  std::iota(sources.begin(), sources.end(), 0);
+  const Indices sorted_sources = to_device(space, "amg_sources", sources);
+  sort_rows(space, pattern, sorted_sources);
+  sources = to_host(space, sorted_sources);
+  for (int k = entries.owned(); k < entries.extent(); ++k)
+    ghost_entries[k - entries.owned()] = entries.ghosts()[sources[k] - entries.owned()];
+  return Halo(rows.communicator(), entries.owned(), std::move(ghost_entries), space);
 }
 
 template <class Real>
@@ -200,14 +238,15 @@ void transpose_weights(const ExecutionSpace& space, const SlotFactor<Real>& p, c
 }  // namespace
 
 template <class Real>
-Galerkin<Real>::Galerkin(const ExecutionSpace& space, const Pattern& a, const Interpolation<Real>& p) {
-  const Halo& coarse = p.coarse_halo();
+Galerkin<Real>::Galerkin(const ExecutionSpace& space, const Pattern& a, const Interpolation<Real>& p,
+                         CoarsePoints& points) {
   const SlotFactor<Real> prolongation{p.columns().data(), p.weights().data()};
-  restriction_.pattern = transpose(space, compress(space, prolongation.columns, a.rows, coarse.owned()));
+  restriction_.pattern = transpose(space, compress(space, prolongation.columns, p.rows().extent(), points.owned()));
   restriction_.values = allocate<Real>("amg_restriction", restriction_.pattern.entries());
-  product_ = product_pattern(space, a, prolongation, coarse.extent(), prolongation.columns);
+  product_ = product_pattern(space, a, prolongation, points.extent(), prolongation.columns);
+  product_entries_ = append_ghost_rows(space, p.rows(), points, product_);
   const CsrFactor<Real> product{product_.offsets.data(), product_.columns.data(), nullptr};
-  coarse_.pattern = product_pattern(space, restriction_.pattern, product, coarse.extent(), nullptr);
+  coarse_.pattern = product_pattern(space, restriction_.pattern, product, points.extent(), nullptr);
   coarse_.values = allocate<Real>("amg_matrix", coarse_.pattern.entries());
 }
 
@@ -222,8 +261,11 @@ void Galerkin<Real>::update(const ExecutionSpace& space, const Csr<Real>& a, con
   const SlotFactor<Real> prolongation{p.columns().data(), p.weights().data()};
   const CsrFactor<Real> product{product_.offsets.data(), product_.columns.data(), scratch};
   Real* const dense = scratch + product_.entries();
+  Pattern own_rows = product_;
+  own_rows.rows = a.pattern.rows;
   transpose_weights(space, prolongation, restriction_);
-  multiply("breccia::amg_a_times_p", space, a, prolongation, product_, scratch, dense);
+  multiply("breccia::amg_a_times_p", space, a, prolongation, own_rows, scratch, dense);
+  product_entries_.update_ghosts(space, scratch);
   multiply("breccia::amg_r_times_ap", space, restriction_, product, coarse_.pattern, coarse_.values.data(), dense);
 }
 

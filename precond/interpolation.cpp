@@ -5,17 +5,15 @@
 // where row k of Q is the unit row for a coarse k, and otherwise shares k out over its strong coarse
 // neighbours: q_kj = c_kj / (sum_j c_kj + max_l c_kl). The last term is the part that flows back to
 // i. The weights are then scaled to sum to 1, less what the row's sink absorbs.
-#include <algorithm>
 #include <breccia/core/small_block.hpp>
 #include <breccia/precond/interpolation.hpp>
-#include <utility>
 
 namespace breccia {
 
 namespace {
 
-// Splitting::strong, once the direct neighbours are chosen: 1 as before, or this plus a slot of Q.
-constexpr int first_slot_tag = 2;
+// Coarse points that weigh less than this share of the heaviest are left out of the pattern.
+constexpr double least_share = 0.1;
 
 // The share below which no weight falls, and the size at which a zero coupling is ranked.
 template <class Real>
@@ -60,13 +58,11 @@ void choose_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const S
     if (splitting.coarse_index(i) == Splitting::fine) {
       Heaviest<Real> best;
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
-        if (splitting.strong(k) != 0 && splitting.coarse_index(a.columns[k]) >= 0) best.offer(k, larger(-a.values[k], least_coupling<Real>));
+        if (splitting.strong(k) != 0 && splitting.coarse_index(a.columns[k]) >= 0)
+          best.offer(k, larger(-a.values[k], least_coupling<Real>));
       BRECCIA_UNROLL
       for (int s = 0; s < slots; ++s)
-        if (const int k = best.items.at[s]; k >= 0) {
-          columns.at[s] = splitting.coarse_index(a.columns[k]);
-          splitting.strong(k) = std::uint8_t(first_slot_tag + s);
-        }
+        if (const int k = best.items.at[s]; k >= 0) columns.at[s] = splitting.coarse_index(a.columns[k]);
     }
     slots_of(direct, i) = columns;
   };
@@ -74,19 +70,20 @@ void choose_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const S
 }
 
 template <class Real>
-void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, Real* q) {
+void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const int* coarse_index, int* direct, Real* q) {
   const CsrRows<Real> a = matrix;
-  const int* const coarse_index = splitting.coarse_index.data();
-  const std::uint8_t* const tags = splitting.strong.data();
+  const int rows = matrix.pattern.rows;
   const auto weigh = KOKKOS_LAMBDA(int i) {
     Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
     if (coarse_index[i] == Splitting::fine) {
+      const Slots<int> own = slots_of(direct, i);
       Real strongest = 0;
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
         const Real coupling = larger(-a.values[k], Real(0));
+        const int point = coarse_index[a.columns[k]];
         strongest = larger(strongest, coupling);
-        BRECCIA_UNROLL
-        for (int s = 0; s < slots; ++s) row.at[s] = tags[k] == first_slot_tag + s ? coupling : row.at[s];
+        BRECCIA_SIMD
+        for (int s = 0; s < slots; ++s) row.at[s] += own.at[s] == point ? coupling : 0;
       }
       const Real total = strongest + row.at[0] + row.at[1] + row.at[2] + row.at[3];
       const Real share = total > 0 ? 1 / total : 0;
@@ -94,15 +91,13 @@ void weigh_direct(const ExecutionSpace& space, const Csr<Real>& matrix, const Sp
     }
     slots_of(q, i) = row;
   };
-  for_each("breccia::amg_weigh_direct", space, matrix.pattern.rows, weigh, matrix.pattern.mean_length());
+  for_each("breccia::amg_weigh_direct", space, rows, weigh, matrix.pattern.mean_length());
 }
 
 template <class Real>
 void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct,
                     Real* q, int* columns) {
   const CsrRows<Real> a = matrix;
-  const Real least_share = Real(KNOB("TRUNC", 0.2));
-  const int most = int(KNOB("PMAX", 4));
   const auto choose = KOKKOS_LAMBDA(int i) {
     slots_of(columns, i) = slots_of(direct, i);
     if (splitting.coarse_index(i) != Splitting::fine) return;
@@ -115,7 +110,8 @@ void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const 
       for (int s = 0; s < slots && splitting.strong(k) != 0; ++s) {
         const int column = slots_of(direct, a.columns[k]).at[s];
         if (column < 0) break;
-        const Real weight = larger(-a.values[k], least_coupling<Real>) * larger(slots_of(q, a.columns[k]).at[s], least_weight<Real>);
+        const Real weight =
+            larger(-a.values[k], least_coupling<Real>) * larger(slots_of(q, a.columns[k]).at[s], least_weight<Real>);
         int place = 0;
         while (place < count && candidates[place] != column) ++place;
         if (place < count) {
@@ -137,18 +133,17 @@ void choose_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const 
     for (int c = 0; c < count; ++c) best.offer(candidates[c], weights[c]);
     BRECCIA_UNROLL
     for (int s = 1; s < slots; ++s)
-      if (s >= most || best.weights.at[s] < least_share * best.weights.at[0]) best.items.at[s] = -1 - s;
+      if (best.weights.at[s] < Real(least_share) * best.weights.at[0]) best.items.at[s] = -1 - s;
     slots_of(columns, i) = best.items;
   };
   for_each("breccia::amg_choose_columns", space, matrix.pattern.rows, choose, matrix.pattern.mean_length());
 }
 
 template <class Real>
-void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const Splitting& splitting, int* direct,
-                   Real* q, int* columns, Real* weights) {
+void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const int* coarse_index, int* direct, Real* q,
+                   int* columns, Real* weights) {
   const CsrRows<Real> a = matrix;
   const int rows = matrix.pattern.rows;
-  const int* const coarse_index = splitting.coarse_index.data();
   const auto weigh = KOKKOS_LAMBDA(int i) {
     Slots<Real> row{{Real(coarse_index[i] >= 0 ? 1 : 0), 0, 0, 0}};
     if (coarse_index[i] == Splitting::fine) {
@@ -156,7 +151,7 @@ void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const S
       Real flow = 0;
       Real sink = 0;  // the row sum, and the flow to isolated points
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-        const int j = a.columns[k] < rows ? a.columns[k] : i;  // a ghost is taken to be like the point itself
+        const int j = a.columns[k];
         const Real coupling = larger(-a.values[k], Real(0));
         const Real absorbed = coarse_index[j] == Splitting::isolated ? coupling : 0;
         sink += a.values[k] + absorbed;
@@ -176,59 +171,43 @@ void weigh_columns(const ExecutionSpace& space, const Csr<Real>& matrix, const S
   for_each("breccia::amg_weigh_columns", space, rows, weigh, matrix.pattern.mean_length());
 }
 
-/// Fetches the ghosts' rows of P. The coarse points that they name become the next level's ghosts.
-Halo connect_coarse_points(const ExecutionSpace& space, const Halo& halo, int coarse_rows, const Indices& columns) {
-  if (halo.local()) return Halo(coarse_rows);
-  halo.update_ghosts(space, columns, slots);
-  const Indices ghost_rows = Kokkos::subview(columns, std::make_pair(std::size_t(halo.owned()) * slots, columns.size()));
-  std::vector<int> named = to_host(space, ghost_rows);
-  const std::vector<int> ranks = halo.ghost_ranks();
-
-  std::vector<std::pair<int, int>> points;
-  for (std::size_t e = 0; e < named.size(); ++e)
-    if (named[e] >= 0) points.emplace_back(ranks[e / slots], named[e]);
-  std::sort(points.begin(), points.end());
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-
-  for (std::size_t e = 0; e < named.size(); ++e)
-    if (named[e] >= 0)
-      named[e] = coarse_rows +
-                 int(std::lower_bound(points.begin(), points.end(), std::pair(ranks[e / slots], named[e])) - points.begin());
-  Span<const int>(named).copy_to(space, ghost_rows);
-  space.fence();
-
-  std::vector<Owner> owners;
-  owners.reserve(points.size());
-  for (const auto& [rank, row] : points) owners.push_back({rank, row});
-  return Halo(halo.communicator(), coarse_rows, owners, space);
-}
-
 }  // namespace
 
 template <class Real>
 Interpolation<Real>::Interpolation(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo,
-                                   Splitting splitting)
+                                   const Splitting& splitting, CoarsePoints& points)
     : halo_(halo),
-      splitting_(std::move(splitting)),
-      direct_columns_(allocate<int>("amg_direct_columns", std::size_t(halo.owned()) * slots)),
-      columns_(allocate<int>("amg_p_columns", std::size_t(halo.extent()) * slots)),
-      weights_(allocate<Real>("amg_p_weights", columns_.size())) {
-  choose_direct(space, a, splitting_, direct_columns_.data());
-  weigh_direct(space, a, splitting_, weights_.data());
-  choose_columns(space, a, splitting_, direct_columns_.data(), weights_.data(), columns_.data());
-  coarse_halo_ = connect_coarse_points(space, halo, splitting_.coarse_rows, columns_);
+      coarse_index_(splitting.coarse_index),
+      direct_columns_(allocate<int>("amg_direct_columns", std::size_t(halo.extent()) * slots)),
+      columns_(allocate<int>("amg_p_columns", direct_columns_.size())),
+      weights_(allocate<Real>("amg_p_weights", direct_columns_.size())) {
+  points.share(space, halo, coarse_index_.data(), 1);
+  choose_direct(space, a, splitting, direct_columns_.data());
+  points.share(space, halo, direct_columns_.data(), slots);
+
+  Real* const q = weights_.data();
+  weigh_direct(space, a, coarse_index_.data(), direct_columns_.data(), q);
+  halo.update_ghosts(space, q, slots);
+  choose_columns(space, a, splitting, direct_columns_.data(), q, columns_.data());
+
+  rows_ = points.with_dependants(space, halo, columns_.data(), slots);
+  grow(space, columns_, std::size_t(rows_.extent()) * slots);
+  grow(space, weights_, columns_.size());
+  points.share(space, rows_, columns_.data(), slots);
+  empty_ = points.extent() == 0;
 }
 
 template <class Real>
 void Interpolation<Real>::update(const ExecutionSpace& space, const Csr<Real>& a, Real* scratch) const {
-  weigh_direct(space, a, splitting_, scratch);
-  weigh_columns(space, a, splitting_, direct_columns_.data(), scratch, columns_.data(), weights_.data());
-  halo_.update_ghosts(space, weights_, slots);
+  weigh_direct(space, a, coarse_index_.data(), direct_columns_.data(), scratch);
+  halo_.update_ghosts(space, scratch, slots);
+  weigh_columns(space, a, coarse_index_.data(), direct_columns_.data(), scratch, columns_.data(), weights_.data());
+  rows_.update_ghosts(space, weights_.data(), slots);
 }
 
 template <class Real>
 void Interpolation<Real>::prolong(const ExecutionSpace& space, const Real* coarse_x, Real* x) const {
-  if (splitting_.coarse_rows == 0) return;
+  if (empty_) return;
   int* const columns = columns_.data();
   Real* const weights = weights_.data();
   const auto add = KOKKOS_LAMBDA(int i) {

@@ -72,10 +72,12 @@ class Staged final : public Preconditioner<Scalar> {
       amg_.reset();
       if (pressure_) {
         pressure_->update(scale_);
-        amg_.emplace(a_.space(), pressure_->matrix(), a_.halo(), factors_.has_value());
+        amg_.emplace(a_.space(), pressure_->matrix(), a_.halo(), factors_.has_value(),
+                     factors_ ? factors_->storage() : Vector<Real>());
       }
     }
-    return {pressure_ ? reuse : std::min(reuse, Reuse::structure), factors_ ? factors_->update(a_, scale_) : std::nullopt};
+    return {pressure_ ? reuse : std::min(reuse, Reuse::structure),
+            factors_ ? factors_->update(a_, scale_) : std::nullopt};
   }
 
   void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) override {
@@ -136,8 +138,9 @@ std::unique_ptr<Preconditioner<Scalar>> make_preconditioner(const BlockMatrix<Sc
   return std::make_unique<Staged<Scalar, Real>>(a, stages);
 }
 
-#define BRECCIA_INSTANTIATE(Scalar, Real) \
-  template std::unique_ptr<Preconditioner<Scalar>> make_preconditioner<Scalar, Real>(const BlockMatrix<Scalar>&, const Stages&);
+#define BRECCIA_INSTANTIATE(Scalar, Real)                                                                        \
+  template std::unique_ptr<Preconditioner<Scalar>> make_preconditioner<Scalar, Real>(const BlockMatrix<Scalar>&, \
+                                                                                     const Stages&);
 BRECCIA_FOR_PRECISIONS(BRECCIA_INSTANTIATE)
 
 }  // namespace breccia

@@ -1,6 +1,5 @@
 #include <breccia/core/dispatch.hpp>
 #include <breccia/core/reducer.hpp>
-#include <breccia/precond/knob.hpp>
 #include <breccia/precond/pressure_probe.hpp>
 
 namespace breccia {
@@ -82,10 +81,10 @@ Pressure find_pressure(const BlockMatrix<Scalar>& a, std::optional<int> index) {
           Sample<Scalar, decltype(size)::value>{a.pattern().offsets.data(), a.pattern().columns.data(),
                                                 a.diagonal_entries().data(), a.values().data(), a.block_rows(), samples,
                                                 unknown});
-      if (KNOB("SHOW", 0) != 0) fprintf(stderr, "probe %d: mutual %g coupling %g excess %g imbalance %g\n", unknown, sums[1] / sums[0], sums[2] / sums[0], sums[3] / sums[0], sums[4] / sums[0]);
       if (sums[mutual] <= best_mutual) return;
       best_mutual = sums[mutual];
-      best = {unknown, sums[mutual] > 0 && sums[excess] < 0.25 * sums[coupling], sums[imbalance] < 0.15 * sums[coupling]};
+      best = {unknown, sums[mutual] > 0 && sums[excess] < 0.25 * sums[coupling],
+              sums[imbalance] < 0.15 * sums[coupling]};
     });
   return best;
 }

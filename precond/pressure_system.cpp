@@ -19,7 +19,7 @@ struct ColumnSums {
 
   KOKKOS_FORCEINLINE_FUNCTION void add(int column, SmallVector<double, B * B>& sum) const {
     for (int k = offsets[column]; k < offsets[column + 1]; ++k) {
-      if (!on_gpu) prefetch<B * B + 7>(values + std::int64_t(entries[smaller(k + 64, last_entry)]) * B * B, 0);
+      if (!on_gpu) prefetch_at<B * B>(values + std::int64_t(entries[k + smaller(64, last_entry - k)]) * B * B);
       const Scalar* const block = values + std::int64_t(entries[k]) * B * B;
       BRECCIA_UNROLL
       for (int e = 0; e < B * B; ++e) sum[e] += block[e];
@@ -53,7 +53,6 @@ struct FormRow {
   Real* weights;
   ColumnArray<Real, B> pressure_columns;
   CsrRows<Real> matrix;
-  double least;
 
   /// The combination of the rows of a row-major block that cancels all but the pressure column.
   KOKKOS_FORCEINLINE_FUNCTION Weights cancelling(const SmallVector<double, B * B>& block) const {
@@ -98,7 +97,7 @@ struct FormRow {
         block[e] = attempt == 1 ? own[e] : remote_sums != nullptr ? remote_sums[std::int64_t(i) * B * B + e] : 0;
       if (attempt == 0) sums.add(i, block);
       w = cancelling(block);
-      if (normalise(w, own, attempt == 0 ? least : 0)) return w;
+      if (normalise(w, own, attempt == 0 ? 0.05 : 0)) return w;
     }
     // The block is singular, which the smoother may yet survive: take the equations as they are.
     BRECCIA_UNROLL
@@ -165,7 +164,8 @@ struct SubtractRow {
       }
     }
     BRECCIA_UNROLL
-    for (int c = 0; c < B; ++c) remainder[std::int64_t(positions[i]) * B + c] = Real(r[std::int64_t(i) * B + c]) - sum[c];
+    for (int c = 0; c < B; ++c)
+      remainder[std::int64_t(positions[i]) * B + c] = Real(r[std::int64_t(i) * B + c]) - sum[c];
   }
 };
 
@@ -178,11 +178,11 @@ PressureSystem<Scalar, Real>::PressureSystem(const BlockMatrix<Scalar>& a, const
       weights_(allocate<Real>("cpr_weights", a.size())),
       pressure_columns_(allocate_blocks<Real>("cpr_pressure_columns", a.pattern().entries(), a.block_size())),
       matrix_{a.pattern(), allocate<Real>("cpr_pressure_matrix", a.pattern().entries())} {
-  if (!pressure.conservative || a.block_size() == 1 || KNOB("QUASI", 0) != 0) return;
+  if (!pressure.conservative || a.block_size() == 1) return;
   const MappedPattern columns = transpose(a.space(), a.pattern());
   column_offsets_ = columns.offsets;
   column_entries_ = columns.sources;
-  if (!a.halo().local()) remote_sums_ = allocate<double>("cpr_remote_sums", a.ghosted_size() * a.block_size());
+  if (a.halo().distributed()) remote_sums_ = allocate<double>("cpr_remote_sums", a.ghosted_size() * a.block_size());
 }
 
 template <class Scalar, class Real>
@@ -190,16 +190,18 @@ void PressureSystem<Scalar, Real>::update(double scale) {
   const Halo& halo = a_.halo();
   with_block_size(a_.block_size(), [&](auto size) {
     constexpr int b = decltype(size)::value;
-    const ColumnSums<Scalar, b> sums{column_offsets_.data(), column_entries_.data(), a_.pattern().entries() - 1, a_.values().data()};
-    if (sums.offsets != nullptr && !halo.local()) {
+    const ColumnSums<Scalar, b> sums{column_offsets_.data(), column_entries_.data(), a_.pattern().entries() - 1,
+                                     a_.values().data()};
+    if (sums.offsets != nullptr && halo.distributed()) {
       for_each("breccia::cpr_ghost_sums", a_.space(), halo.extent(),
                GhostSums<Scalar, b>{sums, halo.owned(), remote_sums_.data()});
-      halo.add_to_owners(a_.space(), remote_sums_, b * b);
+      halo.add_to_owners(a_.space(), remote_sums_.data(), b * b);
     }
-    for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(),
-             FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, scale,
-                                      weights_.data(), ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_, KNOB("LEAST", 0.05)},
-             16 * b);
+    for_each(
+        "breccia::cpr_form_pressure", a_.space(), halo.owned(),
+        FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, scale,
+                                 weights_.data(), ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_},
+        16 * b);
   });
 }
 
@@ -215,10 +217,11 @@ template <class Scalar, class Real>
 void PressureSystem<Scalar, Real>::subtract_pressure(const Scalar* r, const Real* pressure, const int* positions,
                                                      Real* remainder) const {
   with_block_size(a_.block_size(), [&](auto size) {
-    for_each("breccia::cpr_subtract_pressure", a_.space(), a_.block_rows(),
-             SubtractRow<Scalar, Real, decltype(size)::value>{
-                 matrix_, ColumnArray<Real, decltype(size)::value>(pressure_columns_), r, pressure, positions, remainder},
-             a_.pattern().mean_length());
+    for_each(
+        "breccia::cpr_subtract_pressure", a_.space(), a_.block_rows(),
+        SubtractRow<Scalar, Real, decltype(size)::value>{
+            matrix_, ColumnArray<Real, decltype(size)::value>(pressure_columns_), r, pressure, positions, remainder},
+        a_.pattern().mean_length());
   });
 }
 

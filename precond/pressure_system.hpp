@@ -32,8 +32,8 @@ class PressureSystem {
  private:
   BlockMatrix<Scalar> a_;
   int index_;
-  Indices column_offsets_;    // empty for quasi-IMPES weights
-  Indices column_entries_;    // the entries of A, by columns
+  Indices column_offsets_;      // empty for quasi-IMPES weights
+  Indices column_entries_;      // the entries of A, by columns
   Vector<double> remote_sums_;  // of each column, over other ranks' rows
   Vector<Real> weights_;
   Vector<Real> pressure_columns_;  // of each block of A

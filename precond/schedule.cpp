@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <breccia/precond/knob.hpp>
 #include <breccia/precond/schedule.hpp>
 #include <utility>
 
@@ -17,8 +16,10 @@ Schedule::Schedule(const ExecutionSpace& space, std::vector<int> stage_offsets)
   }
   // Enough teams to fetch the next stages' blocks in good time. More would only spin, and slow the
   // loads of those at work.
-  const int lookahead = int(KNOB("LOOK", 8));
-  resident_teams_ = std::min({int(team_offsets.size()), lookahead * widest, space.concurrency() / team_rows});
+  constexpr int lookahead = 8;
+  resident_teams_ =
+      std::min({int(team_offsets.size()), lookahead * widest,
+                std::max(2 * widest, space.concurrency() / (4 * team_rows)), space.concurrency() / team_rows});
   team_offsets.push_back(stage_offsets_.back());
   team_offsets_ = to_device(space, "team_offsets", team_offsets);
   next_ticket_ = filled(space, "next_ticket", 1, 0);

@@ -106,9 +106,9 @@ struct Run {
 template <Direction Way, class Body>
 void Schedule::sweep(const char* label, const ExecutionSpace& space, const Body& body) const {
   if constexpr (teams_can_wait) {
-    Kokkos::parallel_for(
-        label, teams<team_rows>(space, resident_teams_),
-        detail::WaitingSweep<Way, Body>{team_offsets_.data(), int(team_offsets_.size()) - 1, next_ticket_.data(), body});
+    Kokkos::parallel_for(label, teams<team_rows>(space, resident_teams_),
+                         detail::WaitingSweep<Way, Body>{team_offsets_.data(), int(team_offsets_.size()) - 1,
+                                                         next_ticket_.data(), body});
   } else {
     for (int step = 0; step < stages(); ++step) {
       const int stage = Way == Direction::forward ? step : stages() - 1 - step;

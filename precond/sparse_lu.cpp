@@ -28,15 +28,16 @@ SparseLu::SparseLu(std::vector<int> offsets, std::vector<int> columns)
   control_[UMFPACK_IRSTEP] = 0;  // refinement would make the solve nonlinear
   const int rows = int(offsets_.size()) - 1;
   void* symbolic = nullptr;
-  checked(umfpack_di_symbolic(rows, rows, offsets_.data(), columns_.data(), nullptr, &symbolic, control_.data(), nullptr));
+  checked(
+      umfpack_di_symbolic(rows, rows, offsets_.data(), columns_.data(), nullptr, &symbolic, control_.data(), nullptr));
   symbolic_.reset(symbolic, [](void* object) { umfpack_di_free_symbolic(&object); });
 }
 
 bool SparseLu::factorise(const std::vector<double>& values) {
   numeric_.reset();
   void* numeric = nullptr;
-  const int code = checked(umfpack_di_numeric(offsets_.data(), columns_.data(), values.data(), symbolic_.get(), &numeric,
-                                              control_.data(), nullptr));
+  const int code = checked(umfpack_di_numeric(offsets_.data(), columns_.data(), values.data(), symbolic_.get(),
+                                              &numeric, control_.data(), nullptr));
   numeric_.reset(numeric, [](void* object) { umfpack_di_free_numeric(&object); });
   return code != UMFPACK_WARNING_singular_matrix;
 }

@@ -8,16 +8,23 @@ namespace breccia {
 
 namespace {
 
-// A cycle of this length ends if it has cut the residual to this share: convergence that fast loses
-// little by a restart, and a short basis saves memory and orthogonalisation.
-constexpr int short_cycle = 8;
-constexpr double fast_reduction = 0.02;
+// With a strong preconditioner a restart loses little, and a short basis saves memory and
+// orthogonalisation. A cycle that may end early does so from this length on, once it has cut the
+// residual to the first share, or to the second in a solve that has already proved hard.
+constexpr int short_cycle = 6;
+constexpr double usual_reduction = 0.7;
+constexpr double hard_reduction = 0.01;
+constexpr int hard_iterations = 36;
 
 /// Minimises || norm e_1 - H y || for a Hessenberg matrix that grows by columns, by Givens rotations.
 class LeastSquares {
  public:
   explicit LeastSquares(int capacity)
-      : capacity_(capacity), r_(std::size_t(capacity) * capacity), cosines_(capacity), sines_(capacity), g_(capacity + 1) {}
+      : capacity_(capacity),
+        r_(std::size_t(capacity) * capacity),
+        cosines_(capacity),
+        sines_(capacity),
+        g_(capacity + 1) {}
 
   void start(double norm) {
     columns_ = 0;
@@ -66,12 +73,14 @@ class LeastSquares {
 template <class Scalar>
 class Gmres final : public Krylov<Scalar> {
  public:
-  Gmres(const Operator<Scalar>& a, int restart)
+  Gmres(const Operator<Scalar>& a, int restart, bool early)
       : Krylov<Scalar>(a),
         restart_(restart),
+        early_(early),
         least_squares_(restart),
-        basis_{this->r_},
-        basis_data_{this->r_.data()},
+        basis_{this->r_, this->next_},
+        directions_{this->new_vector("gmres_direction")},
+        basis_data_(restart + 1),
         norms_(restart + 1),
         h_(restart + 1),
         products_(restart + 1),
@@ -84,7 +93,6 @@ class Gmres final : public Krylov<Scalar> {
     while (int(directions_.size()) < iterations) {
       const Vector<Scalar> direction = this->new_vector("gmres_direction");
       basis_.push_back(this->new_vector("gmres_basis"));
-      basis_data_.push_back(basis_.back().data());
       directions_.push_back(direction);
     }
   }
@@ -93,6 +101,7 @@ class Gmres final : public Krylov<Scalar> {
   /// relative to the norm of vector j.
   void orthogonalise(int j) {
     Scalar* const w = basis_[j + 1].data();
+    for (int i = 0; i <= j + 1; ++i) basis_data_[i] = basis_[i].data();
     std::fill_n(h_.begin(), j + 2, 0.0);
     double unit = 1 / norms_[j];
     for (int pass = 0; pass < 2; ++pass) {
@@ -116,6 +125,8 @@ class Gmres final : public Krylov<Scalar> {
   int cycle(Preconditioner<Scalar>& m, const typename Krylov<Scalar>::Goal& goal) override {
     // The basis loses orthogonality in step with the residual, which bounds what one cycle can gain.
     const double target = std::max(goal.target, 0.1 * std::sqrt(double(epsilon<Scalar>)) * goal.norm);
+    const double enough = (goal.iterations_done < hard_iterations ? usual_reduction : hard_reduction) * goal.norm;
+    basis_[1] = this->next_;  // which is not needed until the basis is spent
     least_squares_.start(goal.norm);
     norms_[0] = goal.norm;
     int iterations = 0;
@@ -126,7 +137,7 @@ class Gmres final : public Krylov<Scalar> {
       this->a_.apply(directions_[j], basis_[j + 1]);
       orthogonalise(j);
       if (!least_squares_.append(h_) || least_squares_.residual() <= target) break;
-      if (iterations == short_cycle && least_squares_.residual() <= fast_reduction * goal.norm) break;
+      if (early_ && iterations >= short_cycle && least_squares_.residual() <= enough) break;
     }
 
     const int columns = least_squares_.columns();
@@ -138,6 +149,7 @@ class Gmres final : public Krylov<Scalar> {
   }
 
   int restart_;
+  bool early_;
   LeastSquares least_squares_;
   std::vector<Vector<Scalar>> basis_;
   std::vector<Vector<Scalar>> directions_;  // the preconditioned basis
@@ -149,11 +161,12 @@ class Gmres final : public Krylov<Scalar> {
 }  // namespace
 
 template <class Scalar>
-std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>& a, int restart) {
-  return std::make_unique<Gmres<Scalar>>(a, restart);
+std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>& a, int restart, bool early) {
+  return std::make_unique<Gmres<Scalar>>(a, restart, early);
 }
 
-#define BRECCIA_INSTANTIATE(Scalar) template std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>&, int);
+#define BRECCIA_INSTANTIATE(Scalar) \
+  template std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>&, int, bool);
 BRECCIA_FOR_SCALARS(BRECCIA_INSTANTIATE)
 
 }  // namespace breccia

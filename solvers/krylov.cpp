@@ -51,14 +51,18 @@ Convergence Krylov<Scalar>::solve(Preconditioner<Scalar>& preconditioner, const 
   }
 
   Convergence state{Status::converged, 0, norm / b_norm, norm / b_norm};
-  const auto stop = [&](Status status) { return Convergence{status, state.iterations, state.initial_residual, state.residual}; };
+  const auto stop = [&](Status status) {
+    return Convergence{status, state.iterations, state.initial_residual, state.residual};
+  };
   for (int slow_cycles = 0; state.residual > tolerance;) {
     if (state.iterations == max_iterations) return stop(Status::iteration_limit);
     if (slow_cycles == stalled_cycles) return stop(Status::breakdown);
-    state.iterations += cycle(preconditioner, {norm, tolerance * b_norm, 1 / scale, max_iterations - state.iterations});
+    state.iterations += cycle(
+        preconditioner, {norm, tolerance * b_norm, 1 / scale, max_iterations - state.iterations, state.iterations});
     const double next_norm = true_residual(b, next_, scale);
     if (!std::isfinite(next_norm)) return stop(Status::breakdown);
-    if (next_norm >= norm) return stop(state.iterations == max_iterations ? Status::iteration_limit : Status::breakdown);
+    if (next_norm >= norm)
+      return stop(state.iterations == max_iterations ? Status::iteration_limit : Status::breakdown);
     slow_cycles = next_norm > stalled_share * norm ? slow_cycles + 1 : 0;
     std::swap(x_, next_);
     norm = next_norm;

@@ -39,6 +39,7 @@ class Krylov {
     double target;  ///< The norm to reach.
     double unit;    ///< What 1 in r_ is in the units of b.
     int max_iterations;
+    int iterations_done;  ///< In earlier cycles.
   };
 
   explicit Krylov(const Operator<Scalar>& a);
@@ -61,8 +62,8 @@ class Krylov {
 template <class Scalar>
 std::unique_ptr<Krylov<Scalar>> make_bicgstab(const Operator<Scalar>& a);
 
-/// Flexible GMRES. It restarts after `restart` iterations, or sooner while it converges fast.
+/// Flexible GMRES. It restarts after `restart` iterations, or, if `early`, sooner while it converges well.
 template <class Scalar>
-std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>& a, int restart);
+std::unique_ptr<Krylov<Scalar>> make_gmres(const Operator<Scalar>& a, int restart, bool early);
 
 }  // namespace breccia

@@ -78,7 +78,7 @@ const std::vector<OptionInfo>& option_table() {
       number("max_iterations", &Options::max_iterations, 0, std::numeric_limits<int>::max() / 4,
              "a whole number from 0 to 536870911", "Iterations before a solve gives up."),
       number("restart", &Options::restart, 1, 1000, "a whole number from 1 to 1000",
-             "The most GMRES iterations between restarts. Each takes two vectors, allocated at first use."),
+             "GMRES iterations between restarts. auto is 40, and with cpr or amg 6 while that converges well."),
       number("pressure_index", &Options::pressure_index, 0, 5, "a whole number below the block size",
              "Which unknown of a block is the pressure, from 0. auto finds it from the values."),
       choice("smoother", &Options::smoother, smoother_names, "The factorisation that cpr applies to the whole system."),

@@ -21,7 +21,8 @@ struct Options {
   /// On ||b - A x|| / ||b||. Unset, it is 1e-8 in double and 1e-3 in float.
   std::optional<double> tolerance;
   int max_iterations = 1000;
-  int restart = 40;
+  /// Unset, it is 40, and under multigrid 6 for as long as that converges well.
+  std::optional<int> restart;
   /// Unset, it is found from the values at the first update.
   std::optional<int> pressure_index;
   Smoother smoother = Smoother::dilu;

@@ -11,7 +11,8 @@ namespace {
 template <class Scalar>
 void check_length(const char* what, std::size_t length, const BlockMatrix<Scalar>& a) {
   if (std::int64_t(length) != a.size())
-    fail(what, " has ", length, " entries, but ", a.block_rows(), " block rows of size ", a.block_size(), " need ", a.size());
+    fail(what, " has ", length, " entries, but ", a.block_rows(), " block rows of size ", a.block_size(), " need ",
+         a.size());
 }
 
 }  // namespace

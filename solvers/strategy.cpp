@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <breccia/core/diagnosis.hpp>
 #include <breccia/core/dispatch.hpp>
-#include <breccia/precond/knob.hpp>
 #include <breccia/solvers/strategy.hpp>
 #include <cmath>
 #include <limits>
@@ -14,13 +13,15 @@ namespace {
 // A solve that has taken this many iterations in float, and half its limit, goes on in double.
 constexpr int float_patience = 200;
 
+constexpr int default_restart = 40;
+
 bool uses_amg(Precond precond) { return precond == Precond::cpr || precond == Precond::amg; }
 
 /// The costs are measured ones, in applications of CPR. New grids cost a GPU more, since it waits
 /// for allocations.
 ReusePolicy policy_for(const Options& options) {
   const double applications = options.method == Method::bicgstab ? 2 : 1;
-  return ReusePolicy(KNOB("FCOST", 4) / applications, KNOB("RCOST", on_gpu ? 50 : 20) / applications);
+  return ReusePolicy(4 / applications, (on_gpu ? 50 : 20) / applications);
 }
 
 template <class Scalar>
@@ -64,7 +65,8 @@ Stages Strategy<Scalar>::choose_stages() {
     if (uses_amg(chosen_.precond)) stages.pressure = pressure;
     chosen_.pressure_index = stages.pressure ? pressure.index : asked_.pressure_index;
   }
-  const bool ilu0 = chosen_.precond == Precond::cpr ? asked_.smoother == Smoother::ilu0 : chosen_.precond == Precond::ilu0;
+  const bool ilu0 =
+      chosen_.precond == Precond::cpr ? asked_.smoother == Smoother::ilu0 : chosen_.precond == Precond::ilu0;
   if (factor_pattern_) stages.factors = {factor_pattern_, ilu0 ? Updates::all : Updates::diagonal};
   return stages;
 }
@@ -72,7 +74,9 @@ Stages Strategy<Scalar>::choose_stages() {
 template <class Scalar>
 void Strategy<Scalar>::use_method(Method method) {
   if (krylov_ && method == chosen_.method) return;
-  auto next = method == Method::gmres ? make_gmres(a_, asked_.restart) : make_bicgstab(a_);
+  auto next = method == Method::gmres ? make_gmres(a_, asked_.restart.value_or(default_restart),
+                                                   !asked_.restart && uses_amg(chosen_.precond))
+                                      : make_bicgstab(a_);
   if (krylov_) Kokkos::deep_copy(a_.space(), next->solution(), krylov_->solution());
   krylov_ = std::move(next);
   chosen_.method = method;
@@ -132,7 +136,8 @@ bool Strategy<Scalar>::escalate(const Result& result) {
     chosen_.precision = Precision::full;
     preconditioner_.reset();
     set_up(Reuse::nothing);
-  } else if (result.status == Status::breakdown && asked_.method == Method::automatic && chosen_.method != Method::gmres) {
+  } else if (result.status == Status::breakdown && asked_.method == Method::automatic &&
+             chosen_.method != Method::gmres) {
     use_method(Method::gmres);
   } else {
     return false;
@@ -150,8 +155,8 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, Result& result) {
     result.status = blocked ? Status::singular_block : attempt.status;
     result.relative_residual = attempt.residual;
     result.iterations += attempt.iterations;
-    if (result.iterations > 0) result.convergence_rate = std::pow(attempt.residual / initial_residual, 1.0 / result.iterations);
-    if (KNOB("SHOWD", 0) != 0) fprintf(stderr, "reuse %d its %d\n", int(setup_.reused), attempt.iterations);
+    if (result.iterations > 0)
+      result.convergence_rate = std::pow(attempt.residual / initial_residual, 1.0 / result.iterations);
 
     // A finite true residual proves the data finite. A zero b gave x = 0 without looking.
     const bool unproven = result.status != Status::converged || attempt.initial_residual == 0;

@@ -14,6 +14,9 @@ function(breccia_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false")
 endfunction()
 
-foreach(folder core precond solvers formats cli examples)
+foreach(folder support core precond solvers formats cli examples)
   add_subdirectory(${folder})
 endforeach()
+
+add_test(NAME include-direction
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/include_direction.cmake)

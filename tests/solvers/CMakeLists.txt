@@ -1,0 +1,6 @@
+breccia_test(solvers ranks_test.cpp reuse_test.cpp robustness_test.cpp solver_test.cpp)
+target_link_libraries(test-solvers PRIVATE breccia::breccia breccia_test_ranks breccia_test_support)
+
+# One thread eliminates in another order than several.
+add_test(NAME solvers-one-thread COMMAND test-solvers)
+set_tests_properties(solvers-one-thread PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_NUM_THREADS=1")

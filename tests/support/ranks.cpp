@@ -1,0 +1,100 @@
+#include <gtest/gtest.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <breccia/core/array.hpp>
+#include <breccia/tests/support/ranks.hpp>
+#include <stdexcept>
+
+namespace breccia::test {
+
+namespace {
+
+/// Each rank is a coroutine that runs until its next collective call.
+struct World {
+  std::function<void(const std::shared_ptr<const Communicator>&)> body;
+  ucontext_t scheduler{};
+  std::vector<ucontext_t> contexts;
+  std::vector<const void*> posted;  // what each rank offers in the current call
+  int running = 0;
+  int finished = 0;
+}* world = nullptr;
+
+class Rank final : public Communicator {
+ public:
+  int rank() const override { return rank_; }
+  int size() const override { return int(world->contexts.size()); }
+
+  void all_reduce(Combine combine, double* values, std::size_t count) const override {
+    const std::vector<double> own(values, values + count);
+    meet(own, [&](int from, const std::vector<double>& other) {
+      for (std::size_t i = 0; i < count; ++i)
+        values[i] = from == 0                 ? other.at(i)
+                    : combine == Combine::sum ? values[i] + other.at(i)
+                                              : std::max(values[i], other.at(i));
+    });
+  }
+
+  std::vector<std::vector<int>> all_to_all(std::vector<std::vector<int>> lists) const override {
+    std::vector<std::vector<int>> received(lists.size());
+    meet(lists, [&](int from, const auto& other) { received[from] = other.at(rank_); });
+    return received;
+  }
+
+  void exchange(const ExecutionSpace& space, const std::vector<Message>& sends,
+                const std::vector<Message>& receives) const override {
+    const auto bytes = [](const Message& m) { return wrap<MemorySpace>(static_cast<char*>(m.data), m.bytes); };
+    std::size_t delivered = 0;
+    space.fence();
+    meet(sends, [&](int from, const std::vector<Message>& offered) {
+      for (const Message& send : offered)
+        for (const Message& receive : receives)
+          if (send.rank == rank_ && receive.rank == from && send.bytes == receive.bytes) {
+            Kokkos::deep_copy(bytes(receive), bytes(send));
+            ++delivered;
+          }
+    });
+    EXPECT_EQ(delivered, receives.size());
+  }
+
+ private:
+  /// Shows `offer` to all ranks, and calls `take(rank, its offer)` for each.
+  template <class T, class Take>
+  void meet(const T& offer, const Take& take) const {
+    world->posted[rank_] = &offer;
+    swapcontext(&world->contexts[rank_], &world->scheduler);
+    if (std::count(world->posted.begin(), world->posted.end(), nullptr) > 0) throw std::logic_error("a rank has left");
+    for (int from = 0; from < size(); ++from) take(from, *static_cast<const T*>(world->posted[from]));
+    swapcontext(&world->contexts[rank_], &world->scheduler);
+  }
+
+  int rank_ = world->running;
+};
+
+void run_rank() {
+  EXPECT_NO_THROW(world->body(std::make_shared<Rank>()));
+  world->posted[world->running] = nullptr;
+  world->contexts[world->running].uc_link = nullptr;
+  ++world->finished;
+}
+
+}  // namespace
+
+void on_ranks(int count, const std::function<void(const std::shared_ptr<const Communicator>&)>& body) {
+  constexpr std::size_t stack_bytes = 4 << 20;
+  std::vector<char> stacks(count * stack_bytes);
+  World own{body, {}, std::vector<ucontext_t>(count), std::vector<const void*>(count)};
+  world = &own;
+  for (int rank = 0; rank < count; ++rank) {
+    ucontext_t& context = own.contexts[rank];
+    getcontext(&context);
+    context.uc_stack = {&stacks[rank * stack_bytes], 0, stack_bytes};
+    context.uc_link = &own.scheduler;
+    makecontext(&context, run_rank, 0);
+  }
+  for (; own.finished < count; own.running = (own.running + 1) % count)
+    if (own.contexts[own.running].uc_link != nullptr) swapcontext(&own.scheduler, &own.contexts[own.running]);
+  world = nullptr;
+}
+
+}  // namespace breccia::test
