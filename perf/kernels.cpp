@@ -4,6 +4,7 @@
 #include <breccia/core/stopwatch.hpp>
 #include <breccia/perf/cusparse_product.hpp>
 #include <breccia/perf/kernels.hpp>
+#include <breccia/perf/pass.hpp>
 #include <breccia/perf/statistics.hpp>
 
 namespace breccia::perf {
@@ -56,8 +57,7 @@ void time_product(const waterflood::Stencil& stencil, int block_size, double ban
   fill(matrix.space(), matrix.values(), 0.3);
   const Vector<double> x = filled(matrix.space(), "perf::x", matrix.size(), 0.7);
   const Vector<double> y = filled(matrix.space(), "perf::y", matrix.size(), 0.0);
-  const double bytes = sizeof(double) * (matrix.values().size() + x.size() + y.size()) +
-                       sizeof(int) * (stencil.offsets.size() + stencil.columns.size());
+  const double bytes = stored_bytes(matrix) + sizeof(double) * (x.size() + y.size());
 
   const auto report = [&](const char* name, const std::function<void()>& product) {
     const double seconds = median_seconds(passes, product);
@@ -76,10 +76,13 @@ void time_product(const waterflood::Stencil& stencil, int block_size, double ban
 
 }  // namespace
 
-void time_kernels(const waterflood::Grid& grid, int passes, Output& output) {
+double time_streams(int passes, Output& output) {
   // A product mostly reads, and a CPU reads faster than it writes: the floor takes the faster mix.
   const double triad = time_stream<2>(passes, output);
-  const double bandwidth = std::max(triad, time_stream<8>(passes, output));
+  return std::max(triad, time_stream<8>(passes, output));
+}
+
+void time_products(const waterflood::Grid& grid, double bandwidth, int passes, Output& output) {
   const waterflood::Stencil stencil = waterflood::seven_point_stencil(grid);
   for (const int block_size : {BRECCIA_BLOCK_SIZES}) time_product(stencil, block_size, bandwidth, passes, output);
 }

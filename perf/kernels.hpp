@@ -5,8 +5,11 @@
 
 namespace breccia::perf {
 
-/// Reports the streaming bandwidth, and for each block size y = A x on the grid's pattern against
-/// its floor: the time to stream the matrix, x and y once. Figures are medians of `passes`.
-void time_kernels(const waterflood::Grid& grid, int passes, Output& output);
+/// Reports and returns the streaming bandwidth, in bytes per second. Figures are medians of `passes`.
+double time_streams(int passes, Output& output);
+
+/// Reports for each block size y = A x on the grid's pattern, against its floor: the time to stream
+/// the matrix, x and y once.
+void time_products(const waterflood::Grid& grid, double bandwidth, int passes, Output& output);
 
 }  // namespace breccia::perf

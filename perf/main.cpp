@@ -59,7 +59,8 @@ bool run(const Arguments& arguments) {
                        {"backend", ExecutionSpace::name()},
                        {"threads", threads},
                        {"passes", trial.passes}});
-  if (kernels) time_kernels(waterflood::spe10_grid, trial.passes, output);
+  trial.bandwidth = time_streams(trial.passes, output);
+  if (kernels) time_products(waterflood::spe10_grid, trial.bandwidth, trial.passes, output);
   bool all_solved = true;
   for (const Sequence& sequence : sequences)
     for (const Options& options : sets) all_solved = time_systems(sequence, trial, options, output) && all_solved;
@@ -78,13 +79,15 @@ int main(int argc, char** argv) {
       "breccia-perf",
       "Milliseconds per Newton system: update and solve from x = 0, over all systems but the first, in the median "
       "pass.\nfirst_ms is the first system with its analysis, and cold_ms the same in the first pass. ratio is to "
-      "the first solver.");
+      "the first solver.\nfloor_ms is the time to stream the matrix in double for the update, for each iteration and "
+      "for the "
+      "true residual.");
   command_line.add_required("CASES", arguments.cases,
                             "Separated by commas. Each is one of:\n"
                             "FOLDER           a simulator's dump\n"
                             "NXxNYxNZ         a waterflood on generated rock\n"
                             "FILE[:NXxNYxNZ]  a waterflood on an SPE10 rock file, or on a corner of it\n"
-                            "kernels          streaming bandwidth, and block products on the SPE10 pattern");
+                            "kernels          block products on the SPE10 pattern");
   command_line.add("--solvers", "LIST", &arguments.solvers,
                    text("Any of ", perf::all_entrants(), ". The default is ", arguments.solvers,
                         ".\nilu0 is breccia's ILU0 in natural order under BiCGStab, and cusparse is cuSPARSE's.\n"

@@ -33,9 +33,7 @@ Footprint measure_memory(const Sequence& sequence, const Entrant& entrant, const
   Footprint footprint;
   // A simulator has made all of its Views by the time that it constructs the solver.
   const auto make_counted = [&](const BlockMatrix<double>& matrix, const Options& chosen) {
-    const Pattern& pattern = matrix.pattern();
-    footprint.matrix_bytes =
-        sizeof(double) * matrix.values().size() + sizeof(int) * (pattern.offsets.size() + pattern.columns.size());
+    footprint.matrix_bytes = stored_bytes(matrix);
     footprint.peak_bytes = footprint.matrix_bytes + sizeof(int) * matrix.diagonal_entries().size();
     Kokkos::Tools::Experimental::set_allocate_data_callback(allocated);
     Kokkos::Tools::Experimental::set_deallocate_data_callback(freed);

@@ -69,6 +69,7 @@ Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& o
       include(pass.mean_solve_seconds, solve_seconds);
       include(pass.mean_iterations, iterations);
     }
+    pass.matrix_bytes = stored_bytes(system.matrix);
     pass.rebuilds = contender->rebuilds();
 
     const double residual = relative_residual(system);

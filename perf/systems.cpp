@@ -34,10 +34,11 @@ Pass typical(const std::vector<Pass>& passes) {
 // NaN unless the pass succeeded.
 double valid(const Pass& pass, double figure) { return pass.failure.empty() ? figure : std::nan(""); }
 
-Row timing_fields(const std::vector<Pass>& passes, const Pass& baseline) {
+Row timing_fields(const std::vector<Pass>& passes, const Pass& baseline, double bandwidth) {
   const Pass pass = typical(passes);
   return {{"ms", valid(pass, 1e3 * pass.mean_seconds())},
           {"ratio", valid(pass, pass.mean_seconds() / valid(baseline, baseline.mean_seconds()))},
+          {"floor_ms", valid(pass, 1e3 * (pass.mean_iterations + 2) * pass.matrix_bytes / bandwidth)},
           {"update_ms", valid(pass, 1e3 * pass.mean_update_seconds)},
           {"solve_ms", valid(pass, 1e3 * pass.mean_solve_seconds)},
           {"iterations", valid(pass, pass.mean_iterations)},
@@ -82,7 +83,7 @@ bool time_systems(const Sequence& sequence, const Trial& trial, const Options& o
   bool all_solved = true;
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const Entrant& entrant = trial.entrants[i];
-    add("systems", entrant, timing_fields(passes[i], typical(passes.front())));
+    add("systems", entrant, timing_fields(passes[i], typical(passes.front()), trial.bandwidth));
     if (const std::string& failure = passes[i].back().failure; !failure.empty()) {
       std::cerr << sequence.name << ", " << entrant.name << ": " << failure << '\n';
       all_solved = false;

@@ -9,6 +9,7 @@ namespace breccia::perf {
 struct Trial {
   std::vector<Entrant> entrants;
   int passes = 5;
+  double bandwidth = 0;  ///< Of streaming, in bytes per second.
   bool memory = false;   ///< Adds a pass that counts each observable entrant's memory.
   bool profile = false;  ///< Adds a pass that times each observable entrant's kernels.
 };

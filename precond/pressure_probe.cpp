@@ -84,7 +84,7 @@ Pressure find_pressure(const BlockMatrix<Scalar>& a, std::optional<int> index) {
       if (sums[mutual] <= best_mutual) return;
       best_mutual = sums[mutual];
       best = {unknown, sums[mutual] > 0 && sums[excess] < 0.25 * sums[coupling],
-              sums[imbalance] < 0.15 * sums[coupling]};
+              sums[imbalance]<0.15 * sums[coupling], sums[mutual]> 0};
     });
   return best;
 }

@@ -13,6 +13,8 @@ struct Pressure {
   /// What leaves one cell's equations enters its neighbour's, so that column sums keep only the
   /// accumulation terms. Scaling each row by itself destroys this.
   bool conservative = false;
+  /// It couples some rows both ways. If not, these values were no guide.
+  bool evident = false;
 };
 
 /// Collective. Describes unknown `index` or, if that is unset, the one most like a pressure: the one

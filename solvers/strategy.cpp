@@ -61,6 +61,7 @@ Stages Strategy<Scalar>::choose_stages() {
   Stages stages;
   if (asked_.precond == Precond::automatic || uses_amg(asked_.precond)) {
     const Pressure pressure = find_pressure(a_, asked_.pressure_index);
+    undecided_ = !pressure.evident;
     if (asked_.precond == Precond::automatic) chosen_.precond = pressure.elliptic ? Precond::cpr : Precond::ilu0;
     if (uses_amg(chosen_.precond)) stages.pressure = pressure;
     chosen_.pressure_index = stages.pressure ? pressure.index : asked_.pressure_index;
@@ -102,7 +103,7 @@ void Strategy<Scalar>::set_up(Reuse reuse) {
 
 template <class Scalar>
 void Strategy<Scalar>::update() {
-  if (std::exchange(discredited_, false)) {
+  if (std::exchange(discredited_, false) || (undecided_ && find_pressure(a_, asked_.pressure_index).evident)) {
     preconditioner_.reset();
     chosen_.precision = asked_.precision;
   }

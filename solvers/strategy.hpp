@@ -56,6 +56,7 @@ class Strategy {
   Setup setup_;
   ReusePolicy policy_;
   bool discredited_ = false;  // the last solve failed in a way that may have spoilt what is kept
+  bool undecided_ = false;    // the values so far have not shown whether there is a pressure
   int rebuilds_ = 0;
 };
 

@@ -81,6 +81,16 @@ TEST_F(Sequence, AFailureOnKeptDataIsRetriedFresh) {
   EXPECT_LE(relative_residual(host, b_, x), 1e-8);
 }
 
+TEST_F(Sequence, ThePressureIsFoundOnceTheValuesShowIt) {
+  Solver<double> early(a_);
+  a_.set_values(Values(first_.values.size()));
+  early.update();
+  a_.set_values(first_.values);
+  EXPECT_EQ(solve_checked(early, first_, b_).status, Status::converged);
+  EXPECT_EQ(early.options().precond, Precond::cpr);
+  EXPECT_EQ(early.options().pressure_index, 1);
+}
+
 int allocations = 0;
 
 TEST_F(Sequence, AWarmSolverAllocatesNothing) {
