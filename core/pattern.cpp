@@ -1,24 +1,22 @@
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/pattern.hpp>
-#include <limits>
+#include <climits>
 
 namespace breccia {
 
 int counts_to_offsets(const ExecutionSpace& space, const Indices& counts) {
   const int last = int(counts.size()) - 1;
-  std::int64_t total = 0;
+  // Kokkos 3 fetches a scan's total without waiting for the instance, so it is read from the array.
   Kokkos::parallel_scan(
       "breccia::counts_to_offsets", Kokkos::RangePolicy<ExecutionSpace>(space, 0, last + 1),
       KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
         const int count = i < last ? counts(i) : 0;
-        if (final) counts(i) = int(sum);
+        if (final) counts(i) = sum <= INT_MAX ? int(sum) : -1;
         sum += count;
-      },
-      total);
-  space.fence();
-  if (total > std::numeric_limits<int>::max())
-    fail("a sparse pattern of ", total, " entries is past the limit of 2^31 - 1");
-  return int(total);
+      });
+  const int total = read_one(space, counts, last);
+  if (total < 0) fail("a sparse pattern has more than 2^31 - 1 entries");
+  return total;
 }
 
 void sort_rows(const ExecutionSpace& space, const Pattern& pattern, const Indices& sources) {

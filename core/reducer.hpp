@@ -33,6 +33,7 @@ struct TeamReduction {
     }
     BRECCIA_UNROLL
     for (int j = 0; j < Width; ++j) {
+      if (j > 0) team.team_barrier();  // Kokkos reuses its scratch without one
       team.team_reduce(std::conditional_t<How == Combine::sum, Kokkos::Sum<double>, Kokkos::Max<double>>(own[j]));
       if (team.team_rank() == 0) partials[team.league_rank() * Width + j] = own[j];
     }

@@ -75,7 +75,7 @@ TEST(Pattern, TransposeIsSortedAndKnowsItsSources) {
 
 TEST(Pattern, OffsetsRefuseToOverflow) {
   const Indices counts = upload<int>(Values{1 << 30, 1 << 30, 0});
-  EXPECT_THAT([&] { counts_to_offsets(ExecutionSpace(), counts); }, refuses("2147483648 entries"));
+  EXPECT_THAT([&] { counts_to_offsets(ExecutionSpace(), counts); }, refuses("more than 2^31 - 1 entries"));
 }
 
 /// Inverts a row-major block in the execution space. Empty if it is found singular.

@@ -204,7 +204,7 @@ TYPED_TEST(Multigrid, StalledCoarseningFallsBackOnASparseDirectSolve) {
   EXPECT_EQ(amg.matrices().size(), 1U);
   const Values b = random_values(a.rows(), 1);
   a.values = rounded<TypeParam>(a.values);
-  EXPECT_LT(relative_error(cycle(amg, b), direct_solve(a, b)), rounding<TypeParam>);
+  EXPECT_LT(relative_error(cycle(amg, b), direct_solve(a, b)), 1e-12 + rounding<TypeParam>);  // its condition is 1e4
 }
 
 TYPED_TEST(Multigrid, ARowCoupledToAllOthersMakesNoDenseLevel) {
