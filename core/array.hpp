@@ -71,7 +71,7 @@ class Span {
 /// A copy of `host` in the solver's memory, complete on return.
 template <class T>
 Vector<T> to_device(const ExecutionSpace& space, const std::string& label, const std::vector<T>& host) {
-  const Vector<T> vector = allocate<T>(label, host.size());
+  Vector<T> vector = allocate<T>(label, host.size());
   Span<const T>(host).copy_to(space, vector);
   space.fence();
   return vector;

@@ -84,7 +84,8 @@ void for_each(const char* label, const ExecutionSpace& space, Index count, const
                          detail::EachIndex<Index, Body>{count, body});
   } else {
     const auto share = [&](int /*share*/, Index begin, Index end) {
-      const Body local = body;  // so that no store can be taken to change its captures
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can alias a copy's captures
+      const Body local = body;
       for (Index i = begin; i < end; ++i) local(i);
     };
     for_each_share(label, space, count, share, cost);
@@ -100,7 +101,7 @@ void fill(const ExecutionSpace& space, const Vector<T>& vector, typename Vector<
 /// A Vector that holds `value` throughout, in order on `space`.
 template <class T>
 Vector<T> filled(const ExecutionSpace& space, const std::string& label, std::size_t size, T value) {
-  const Vector<T> vector = allocate<T>(label, size);
+  Vector<T> vector = allocate<T>(label, size);
   fill(space, vector, value);
   return vector;
 }

@@ -10,8 +10,8 @@ namespace {
 /// neighbouring threads read a block together, and asks for several blocks before it uses any.
 template <int B, class Sum, class Scalar>
 struct BlockRows {
-  static constexpr int height = on_gpu ? 1 : B;
-  static constexpr int batch = !on_gpu ? 1 : B <= 3 ? 4 : 2;
+  static constexpr int height = on_gpu ? 1 : B;  // NOLINT(bugprone-branch-clone): when B is 1
+  static constexpr int batch = on_gpu ? (B <= 3 ? 4 : 2) : 1;
 
   const int* offsets;
   const int* columns;

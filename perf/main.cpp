@@ -52,7 +52,6 @@ bool run(const Arguments& arguments) {
     }
   }
 
-  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only before Kokkos 4
   const int threads = ExecutionSpace().concurrency();
   output.add("setup", {{"breccia", BRECCIA_VERSION},
                        {"kokkos", text(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100)},

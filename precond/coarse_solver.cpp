@@ -46,11 +46,11 @@ struct DenseInversion {
     each_entry([&](int i, int j) { a[i * n + j] *= scale[i]; });
 
     for (int k = 0; k < n; ++k) {
-      // The magnitude, in fixed point, and the row travel in one integer.
+      // The bits of a positive float order as it does, and its last few can carry the row.
       int best = 0;
       const auto offer = [&](int i, int& top) {
         const double size = column_of[i] < 0 && magnitude(a[i * n + k]) > noise ? magnitude(a[i * n + k]) : 0;
-        float rounded = float(size);
+        const auto rounded = float(size);
         int key = 0;
         memcpy(&key, &rounded, sizeof key);
         top = larger(top, size > 0 ? key / dense_rows * dense_rows + i : 0);

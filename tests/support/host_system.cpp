@@ -106,8 +106,8 @@ HostMatrix reservoir_matrix(const Reservoir& reservoir) {
   // Each saturation displaces component 0, and each component has its own density.
   const auto content = [&](int r, int c) { return (1 + r) * (r == 0 ? -1.0 : r == (c < p ? c + 1 : c) ? 1 : 0); };
   for (int i = 0; i < cells; ++i) {
-    for (int e = 0; e < b * b; ++e)
-      add(i, i, e / b, e % b, e % b == p ? reservoir.compressibility * (1 + e / b) : content(e / b, e % b));
+    for (int r = 0; r < b; ++r)
+      for (int c = 0; c < b; ++c) add(i, i, r, c, c == p ? reservoir.compressibility * (1 + r) : content(r, c));
     for (int axis = 0; axis < 3; ++axis) {
       if (i / stride[axis] % extent[axis] + 1 == extent[axis]) continue;
       const int j = i + stride[axis];
