@@ -3,8 +3,8 @@
 #include <breccia/core/error.hpp>
 #include <cstdlib>
 #include <iostream>
+#include <memory>
 #include <new>
-#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -14,12 +14,12 @@ namespace {
 
 enum ExitStatus { success = 0, not_converged = 1, bad_input = 2 };
 
-void start_kokkos(std::optional<Kokkos::ScopeGuard>& guard, std::vector<char*> arguments) {
+void start_kokkos(std::unique_ptr<Kokkos::ScopeGuard>& guard, std::vector<char*> arguments) {
   setenv("KOKKOS_DISABLE_WARNINGS", "1", 1);  // it prints them on standard output
   int count = int(arguments.size());
   arguments.push_back(nullptr);
   try {
-    guard.emplace(count, arguments.data());
+    guard = std::make_unique<Kokkos::ScopeGuard>(count, arguments.data());
   } catch (const std::exception& error) {
     fail("Kokkos could not start: ", error.what());
   }
@@ -39,7 +39,7 @@ ExitStatus run(int argc, char** argv, const CommandLine& command_line, const std
   }
   if (!command_line.parse(arguments)) return success;
 
-  std::optional<Kokkos::ScopeGuard> kokkos;
+  std::unique_ptr<Kokkos::ScopeGuard> kokkos;
   start_kokkos(kokkos, std::move(for_kokkos));
   return body() ? success : not_converged;
 }

@@ -6,6 +6,7 @@
 
 namespace breccia {
 
+/// How many values `Lanes::load` may read past those that it is asked for.
 inline constexpr int lane_slack = 1;
 
 namespace detail {
@@ -31,7 +32,8 @@ struct Lanes {
   static constexpr bool packed = has_vector_types && Size > 1 && Size * sizeof(T) <= 16;
   typename detail::Register<T, Size, packed>::Type at;
 
-  KOKKOS_FORCEINLINE_FUNCTION static Lanes load_exactly(const T* address) {
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION static Lanes load_exactly(const Stored* address) {
     return from(address, std::make_integer_sequence<int, Size>());
   }
   /// May read `lane_slack` values more.
@@ -71,12 +73,13 @@ struct Lanes {
   }
 
  private:
-  template <int... Indices>
-  KOKKOS_FORCEINLINE_FUNCTION static Lanes from(const T* address, std::integer_sequence<int, Indices...> /*indices*/) {
+  template <class Stored, int... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static Lanes from(const Stored* address,
+                                                std::integer_sequence<int, Indices...> /*indices*/) {
     if constexpr (packed) {
-      return {decltype(at){address[Indices]...}};
+      return {decltype(at){T(address[Indices])...}};
     } else {
-      return {{address[Indices]...}};
+      return {{T(address[Indices])...}};
     }
   }
   KOKKOS_FORCEINLINE_FUNCTION static const auto& whole(const Lanes& y) { return y.at; }

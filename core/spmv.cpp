@@ -1,4 +1,5 @@
 #include <breccia/core/dispatch.hpp>
+#include <breccia/core/lanes.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/spmv.hpp>
 
@@ -10,6 +11,7 @@ namespace {
 /// neighbouring threads read a block together, and asks for several blocks before it uses any.
 template <int B, class Sum, class Scalar>
 struct BlockRows {
+  using Pair = Lanes<Sum, 2>;
   static constexpr int height = on_gpu ? 1 : B;  // NOLINT(bugprone-branch-clone): when B is 1
   static constexpr int batch = on_gpu ? (B <= 3 ? 4 : 2) : 1;
 
@@ -26,28 +28,33 @@ struct BlockRows {
     const int top = int(item % (B / height));
     const int end = offsets[row + 1];
     prefetch<1>(columns + end, stream_distance / 4);
-    Sum sums[height][B] = {};
+    // Columns go in pairs, which fill a CPU's vector register. An odd last one has a sum of its own.
+    Pair pairs[height][divide_up(B, 2)] = {};
+    Sum odd[height] = {};
     for (int first = offsets[row]; first < end; first += batch) {
       BRECCIA_UNROLL
       for (int u = 0; u < batch; ++u) {
         const bool real = u == 0 || u < end - first;
         const int k = real ? first + u : first;
         const Scalar* const a = values + (std::int64_t(k) * B + top) * B;
-        prefetch<B * B>(a);
         const Scalar* const xk = x + std::int64_t(columns[k]) * B;
+        prefetch<B * B>(a);
         BRECCIA_UNROLL
-        for (int e = 0; e < height * B; ++e) {
-          const Sum sum = sums[e / B][e % B] + Sum(a[e]) * Sum(xk[e % B]);
-          sums[e / B][e % B] = real ? sum : sums[e / B][e % B];
+        for (int r = 0; r < height; ++r) {
+          BRECCIA_UNROLL
+          for (int c = 0; c + 1 < B; c += 2)
+            pairs[r][c / 2].add(Pair::load_exactly(a + r * B + c), Pair::load_exactly(xk + c).first(real ? 2 : 0));
+          const Sum last = Sum(a[r * B + B - 1]) * Sum(xk[B - 1]);
+          if (B % 2 == 1) odd[r] += real ? last : 0;
         }
       }
     }
     BRECCIA_UNROLL
     for (int r = 0; r < height; ++r) {
       const std::int64_t i = item * height + r;
-      Sum product = sums[r][0];
+      Sum product = odd[r];
       BRECCIA_UNROLL
-      for (int c = 1; c < B; ++c) product += sums[r][c];
+      for (int c = 0; c < B / 2; ++c) product += pairs[r][c][0] + pairs[r][c][1];
       y[i] = Scalar(scale * ((b != nullptr ? Sum(b[i]) : Sum(0)) - product));
     }
   }

@@ -37,7 +37,7 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
     // Positive couplings alone are those of a mass matrix on a coarse level, which smoothing
     // resolves. On the finest they may be anything.
     const int length = a.offsets[i + 1] - a.offsets[i];
-    const bool isolated = length <= 1 || length > hub_size ||
+    const bool isolated = length <= 1 || length > hub_size || !is_finite(diagonal) ||
                           (strongest == 0 && positive > 0 && (!finest || positive < Real(0.9) * diagonal));
     bool depends = false;
     for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {

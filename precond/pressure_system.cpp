@@ -49,6 +49,7 @@ struct FormRow {
   const double* remote_sums;
   const int* diagonal;
   int index;
+  bool unit_diagonal;
   double scale;
   Real* weights;
   ColumnArray<Real, B> pressure_columns;
@@ -107,8 +108,12 @@ struct FormRow {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
     Weights w = weigh(i);
+    double unit = 0;
     BRECCIA_UNROLL
-    for (int c = 0; c < B; ++c) w[c] = weights[std::int64_t(i) * B + c] = Real(w[c]);
+    for (int c = 0; c < B; ++c) unit += w[c] * scale * sums.values[(std::int64_t(diagonal[i]) * B + c) * B + index];
+    const double factor = unit_diagonal && unit > 0 ? 1 / unit : 1;
+    BRECCIA_UNROLL
+    for (int c = 0; c < B; ++c) w[c] = weights[std::int64_t(i) * B + c] = Real(factor * w[c]);
     for (int k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
       prefetch<B * B>(sums.values + std::int64_t(k) * B * B);
       Weights column;
@@ -175,6 +180,7 @@ template <class Scalar, class Real>
 PressureSystem<Scalar, Real>::PressureSystem(const BlockMatrix<Scalar>& a, const Pressure& pressure)
     : a_(a),
       index_(pressure.index),
+      conservative_(pressure.conservative),
       weights_(allocate<Real>("cpr_weights", a.size())),
       pressure_columns_(allocate_blocks<Real>("cpr_pressure_columns", a.pattern().entries(), a.block_size())),
       matrix_{a.pattern(), allocate<Real>("cpr_pressure_matrix", a.pattern().entries())} {
@@ -199,7 +205,7 @@ void PressureSystem<Scalar, Real>::update(double scale) {
     }
     for_each(
         "breccia::cpr_form_pressure", a_.space(), halo.owned(),
-        FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, scale,
+        FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, !conservative_, scale,
                                  weights_.data(), ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_},
         16 * b);
   });

@@ -12,6 +12,9 @@ namespace breccia {
 /// The weights cancel those unknowns in the cell's block column sum, which approximates true-IMPES.
 /// Where the matrix is not conservative or that sum gives no usable pressure equation, they cancel
 /// them in the diagonal block (quasi-IMPES). Sums are formed in double and rounded once.
+///
+/// The rows of a conservative matrix keep their sizes, which makes the system nearly symmetric. Those
+/// of any other have arbitrary sizes, which coarse levels would mix, and get a diagonal of 1.
 template <class Scalar, class Real>
 class PressureSystem {
  public:
@@ -32,6 +35,7 @@ class PressureSystem {
  private:
   BlockMatrix<Scalar> a_;
   int index_;
+  bool conservative_;
   Indices column_offsets_;      // empty for quasi-IMPES weights
   Indices column_entries_;      // the entries of A, by columns
   Vector<double> remote_sums_;  // of each column, over other ranks' rows

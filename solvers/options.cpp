@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 3> method_names{automatic, "bicgstab", "g
 constexpr std::array<std::string_view, 7> precond_names{automatic, "cpr", "amg", "ilu0", "dilu", "jacobi", "none"};
 constexpr std::array<std::string_view, 2> smoother_names{"dilu", "ilu0"};
 constexpr std::array<std::string_view, 2> ordering_names{automatic, "natural"};
-constexpr std::array<std::string_view, 2> precision_names{"mixed", "full"};
+constexpr std::array<std::string_view, 3> precision_names{automatic, "mixed", "full"};
 
 template <class Names>
 std::string join(const Names& names) {
@@ -85,7 +85,8 @@ const std::vector<OptionInfo>& option_table() {
       choice("ordering", &Options::ordering, ordering_names,
              "The order of elimination in ilu0 and dilu. auto reorders a few rows so that many run in parallel."),
       choice("precision", &Options::precision, precision_names,
-             "How the preconditioner is stored. mixed uses float, and moves to full if that fails."),
+             "mixed stores the preconditioner in float until that fails, and full in double. auto is mixed with cpr "
+             "and amg."),
   };
   return table;
 }

@@ -12,7 +12,7 @@ enum class Method { automatic, bicgstab, gmres };
 enum class Precond { automatic, cpr, amg, ilu0, dilu, jacobi, none };
 enum class Smoother { dilu, ilu0 };
 enum class Ordering { automatic, natural };
-enum class Precision { mixed, full };
+enum class Precision { automatic, mixed, full };
 
 /// The defaults solve a reservoir Jacobian well. `option_table` gives each field's help and range.
 struct Options {
@@ -27,7 +27,7 @@ struct Options {
   std::optional<int> pressure_index;
   Smoother smoother = Smoother::dilu;
   Ordering ordering = Ordering::automatic;
-  Precision precision = Precision::mixed;
+  Precision precision = Precision::automatic;
 
   /// Sets one option from text. Throws for an unknown key, listing the valid ones, and for a value
   /// that is malformed or out of range.

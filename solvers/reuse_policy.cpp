@@ -34,9 +34,11 @@ void ReusePolicy::solved(int iterations, double reduction) {
   lost_to_grids_ = std::max(0.0, lost_to_grids_ + new_matrices_.expected(folds) - new_grids_.expected(folds));
 }
 
+double ReusePolicy::expected(double tolerance) const { return new_matrices_.expected(-std::log(tolerance)); }
+
 int ReusePolicy::patience(double tolerance) const {
   const double cost = reused_ == Reuse::coarse_levels ? refresh_cost_ : rebuild_cost_;
-  return int(std::min(1.5 * new_matrices_.expected(-std::log(tolerance)) + cost, 1e9));
+  return int(std::min(1.5 * expected(tolerance) + cost, 1e9));
 }
 
 }  // namespace breccia

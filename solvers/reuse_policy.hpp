@@ -17,6 +17,8 @@ class ReusePolicy {
   void updated(Reuse reused);
   /// Notes a solve, after that update, whose iterations multiplied the residual by `reduction`.
   void solved(int iterations, double reduction);
+  /// The iterations that a solve to `tolerance` should take; 0 if there is nothing to go by.
+  double expected(double tolerance) const;
   /// The iterations after which a solve to `tolerance` had better keep less, and go on.
   int patience(double tolerance) const;
 

@@ -10,8 +10,14 @@ namespace breccia {
 
 namespace {
 
-// A solve that has taken this many iterations in float, and half its limit, goes on in double.
+// A factorisation in float gets this many iterations, or half the limit, before one in double.
 constexpr int float_patience = 200;
+// An automatic choice is looked at again after this many iterations.
+constexpr int cpr_patience = 100;
+constexpr int ilu0_patience = 30;
+
+// CPR that stalls below this residual has met rounding, which no other preconditioner would pass.
+constexpr double rounding_floor = 1e-6;
 
 constexpr int default_restart = 40;
 
@@ -62,7 +68,8 @@ Stages Strategy<Scalar>::choose_stages() {
   if (asked_.precond == Precond::automatic || uses_amg(asked_.precond)) {
     const Pressure pressure = find_pressure(a_, asked_.pressure_index);
     undecided_ = !pressure.evident;
-    if (asked_.precond == Precond::automatic) chosen_.precond = pressure.elliptic ? Precond::cpr : Precond::ilu0;
+    if (asked_.precond == Precond::automatic)
+      chosen_.precond = pressure.elliptic && !cpr_failed_ ? Precond::cpr : Precond::ilu0;
     if (uses_amg(chosen_.precond)) stages.pressure = pressure;
     chosen_.pressure_index = stages.pressure ? pressure.index : asked_.pressure_index;
   }
@@ -74,13 +81,14 @@ Stages Strategy<Scalar>::choose_stages() {
 
 template <class Scalar>
 void Strategy<Scalar>::use_method(Method method) {
-  if (krylov_ && method == chosen_.method) return;
-  auto next = method == Method::gmres ? make_gmres(a_, asked_.restart.value_or(default_restart),
-                                                   !asked_.restart && uses_amg(chosen_.precond))
+  const bool short_cycles = !asked_.restart && uses_amg(chosen_.precond);
+  if (krylov_ && method == chosen_.method && short_cycles == short_cycles_) return;
+  auto next = method == Method::gmres ? make_gmres(a_, asked_.restart.value_or(default_restart), short_cycles)
                                       : make_bicgstab(a_);
   if (krylov_) Kokkos::deep_copy(a_.space(), next->solution(), krylov_->solution());
   krylov_ = std::move(next);
   chosen_.method = method;
+  short_cycles_ = short_cycles;
 }
 
 template <class Scalar>
@@ -92,6 +100,9 @@ void Strategy<Scalar>::set_up(Reuse reuse) {
     const Stages stages = choose_stages();
     const Method usual = stages.pressure ? Method::gmres : Method::bicgstab;
     use_method(asked_.method == Method::automatic ? usual : asked_.method);
+    // Many BiCGStab iterations amplify the rounding of a preconditioner in float; a few of GMRES do not.
+    if (chosen_.precision == Precision::automatic)
+      chosen_.precision = stages.pressure || std::is_same_v<Scalar, float> ? Precision::mixed : Precision::full;
     preconditioner = chosen_.precision == Precision::mixed ? make_preconditioner<Scalar, float>(a_, stages)
                                                            : make_preconditioner<Scalar, double>(a_, stages);
   }
@@ -102,12 +113,23 @@ void Strategy<Scalar>::set_up(Reuse reuse) {
 }
 
 template <class Scalar>
+void Strategy<Scalar>::start_afresh() {
+  preconditioner_.reset();
+  set_up(Reuse::nothing);
+}
+
+template <class Scalar>
 void Strategy<Scalar>::update() {
-  if (std::exchange(discredited_, false) || (undecided_ && find_pressure(a_, asked_.pressure_index).evident)) {
-    preconditioner_.reset();
-    chosen_.precision = asked_.precision;
+  bool afresh = std::exchange(discredited_, false);
+  if (undecided_ && !afresh) {
+    const Pressure pressure = find_pressure(a_, asked_.pressure_index);
+    undecided_ = !pressure.evident;
+    afresh = asked_.precond == Precond::automatic ? pressure.elliptic : pressure.evident;
   }
-  set_up(policy_.advice());
+  if (!afresh) return set_up(policy_.advice());
+  chosen_.precision = asked_.precision;
+  cpr_failed_ = false;
+  start_afresh();
 }
 
 template <class Scalar>
@@ -118,25 +140,42 @@ bool Strategy<Scalar>::may_be_stale() const {
 /// The iterations that the next attempt may take, after `done` in those before it.
 template <class Scalar>
 int Strategy<Scalar>::allowance(int done) const {
-  const int limit = asked_.max_iterations;
   if (setup_.singular_row) return 0;
-  if (may_be_stale()) return std::clamp(limit / 2 - done, 0, policy_.patience(*chosen_.tolerance));
-  if (chosen_.precision == Precision::mixed) return std::min(limit - done, std::max(float_patience, limit / 2));
-  return limit - done;
+  const int limit = asked_.max_iterations;
+  const double tolerance = *chosen_.tolerance;
+  double wanted = limit;
+  if (may_be_stale()) {
+    // Half the limit is kept for a fresh attempt, unless a normal solve needs more than the other half.
+    wanted =
+        std::min<double>(policy_.patience(tolerance), std::max(limit / 2.0, 1.25 * policy_.expected(tolerance)) - done);
+  } else if (chosen_.precision == Precision::mixed) {
+    // Multigrid that works gains a factor of e in one or two iterations.
+    wanted = uses_amg(chosen_.precond) ? 20 - 3 * std::log(tolerance) : std::max(float_patience, limit / 2);
+  } else if (asked_.precond == Precond::automatic && chosen_.precond == Precond::cpr) {
+    wanted = cpr_patience;
+  }
+  return int(std::clamp<double>(wanted, 0, limit - done));
 }
 
+/// Prepares the attempt that follows a failed one, if there is any to make.
 template <class Scalar>
-bool Strategy<Scalar>::escalate(const Result& result) {
-  if (result.iterations == asked_.max_iterations) return false;
-  if (setup_.reused == Reuse::coarse_levels && result.iterations < asked_.max_iterations / 2) {
+bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt) {
+  const int left = asked_.max_iterations - result.iterations;
+  const bool cut_short = result.status == Status::iteration_limit;
+  if (left == 0) return false;
+  if (setup_.reused == Reuse::coarse_levels && left > result.iterations) {
     set_up(Reuse::structure);
-  } else if (may_be_stale() || (setup_.reused != Reuse::nothing && result.status != Status::iteration_limit)) {
-    preconditioner_.reset();
-    set_up(Reuse::nothing);
+  } else if (may_be_stale() || (setup_.reused != Reuse::nothing && !cut_short)) {
+    start_afresh();
   } else if (chosen_.precision == Precision::mixed) {
     chosen_.precision = Precision::full;
-    preconditioner_.reset();
-    set_up(Reuse::nothing);
+    start_afresh();
+  } else if (asked_.precond == Precond::automatic && chosen_.precond == Precond::cpr) {
+    if (!cut_short && attempt.residual < rounding_floor) return false;
+    const double reduction = attempt.residual / attempt.initial_residual;
+    cpr_failed_ =
+        !cut_short || attempt.residual * std::pow(reduction, double(left) / attempt.iterations) > *chosen_.tolerance;
+    if (cpr_failed_) start_afresh();
   } else if (result.status == Status::breakdown && asked_.method == Method::automatic &&
              chosen_.method != Method::gmres) {
     use_method(Method::gmres);
@@ -149,8 +188,9 @@ bool Strategy<Scalar>::escalate(const Result& result) {
 template <class Scalar>
 void Strategy<Scalar>::solve(const Vector<const Scalar>& b, Result& result) {
   double initial_residual = 0;
-  for (bool first = true; first || escalate(result); first = false) {
-    const Convergence attempt = krylov_->solve(*preconditioner_, b, *chosen_.tolerance, allowance(result.iterations));
+  Convergence attempt;
+  for (bool first = true; first || escalate(result, attempt); first = false) {
+    attempt = krylov_->solve(*preconditioner_, b, *chosen_.tolerance, allowance(result.iterations));
     if (first) initial_residual = attempt.initial_residual;
     const bool blocked = setup_.singular_row && attempt.status == Status::iteration_limit;
     result.status = blocked ? Status::singular_block : attempt.status;
@@ -164,11 +204,13 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, Result& result) {
     if (first && unproven && blame_data(b, result)) break;
     if (result.status == Status::converged) {
       if (uses_amg(chosen_.precond)) policy_.solved(attempt.iterations, attempt.residual / attempt.initial_residual);
+      const bool chose_ilu0 = asked_.precond == Precond::automatic && chosen_.precond == Precond::ilu0 && !cpr_failed_;
+      undecided_ = undecided_ || (chose_ilu0 && result.iterations > ilu0_patience);
       return;
     }
   }
   if (result.status != Status::non_finite) blame_method(result);
-  discredited_ = result.status != Status::iteration_limit;
+  discredited_ = result.status != Status::iteration_limit || cpr_failed_;
 }
 
 template <class Scalar>

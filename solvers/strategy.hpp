@@ -15,7 +15,8 @@ namespace breccia {
 ///
 ///   1. new coarse matrices, and then new grids, if they were made for earlier values;
 ///   2. the preconditioner in double, if it was in float;
-///   3. GMRES, if BiCGStab was its own choice and broke down.
+///   3. ILU0, if CPR was its own choice and will not get there;
+///   4. GMRES, if BiCGStab was its own choice and broke down.
 ///
 /// All attempts share the one limit on iterations.
 template <class Scalar>
@@ -43,7 +44,8 @@ class Strategy {
   void set_up(Reuse reuse);
   bool may_be_stale() const;
   int allowance(int done) const;
-  bool escalate(const Result& result);
+  bool escalate(const Result& result, const Convergence& attempt);
+  void start_afresh();
   bool blame_data(const Vector<const Scalar>& b, Result& result) const;
   void blame_method(Result& result) const;
 
@@ -55,8 +57,10 @@ class Strategy {
   std::unique_ptr<Krylov<Scalar>> krylov_;
   Setup setup_;
   ReusePolicy policy_;
-  bool discredited_ = false;  // the last solve failed in a way that may have spoilt what is kept
-  bool undecided_ = false;    // the values so far have not shown whether there is a pressure
+  bool short_cycles_ = false;  // of the GMRES in krylov_
+  bool cpr_failed_ = false;    // so the automatic choice is ILU0
+  bool discredited_ = false;   // the last solve failed in a way that may have spoilt what is kept
+  bool undecided_ = false;     // later values may yet show a pressure
   int rebuilds_ = 0;
 };
 

@@ -207,6 +207,13 @@ TYPED_TEST(Multigrid, StalledCoarseningFallsBackOnASparseDirectSolve) {
   EXPECT_LT(relative_error(cycle(amg, b), direct_solve(a, b)), 1e-12 + rounding<TypeParam>);  // its condition is 1e4
 }
 
+TYPED_TEST(Multigrid, NothingIsBuiltOnValuesThatAreNotFinite) {
+  HostMatrix a = diffusion(8);
+  a.values.assign(a.values.size(), NAN);
+  const Splitting splitting = coarsen(this->space_, scalar_matrix<TypeParam>(a), Halo(a.rows()), true);
+  EXPECT_EQ(splitting.coarse_rows, 0);
+}
+
 TYPED_TEST(Multigrid, ARowCoupledToAllOthersMakesNoDenseLevel) {
   const int n = 3000;
   BlockRows rows(n);

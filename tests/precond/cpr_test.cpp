@@ -50,7 +50,7 @@ void expect_pressure_system(const HostMatrix& host, const Pressure& pressure) {
         if (e % b != p && (pressure.conservative || i == j))
           cancelled[j * b + e % b] += w[j * b + e / b] * host.at(k, e / b, e % b);
       }
-  EXPECT_THAT(cancelled, testing::Each(testing::DoubleNear(0, rounding<Real>)));
+  for (int i = 0; i < host.size(); ++i) ASSERT_NEAR(cancelled[i] / w[i / b * b], 0, rounding<Real>);
   EXPECT_LT(relative_error(download(system.matrix().values), expected), rounding<Real>);
   for (int i = 0; i < host.rows(); ++i) ASSERT_GT(expected[host.find(i, i)], 0);
 

@@ -91,6 +91,14 @@ TEST_F(Sequence, ThePressureIsFoundOnceTheValuesShowIt) {
   EXPECT_EQ(early.options().pressure_index, 1);
 }
 
+TEST_F(Sequence, ATightLimitThatSolvesMeetCausesNoRebuilds) {
+  Options options;
+  options.max_iterations = next(first_).iterations + 1;
+  Solver<double> tight(a_, options);
+  for (int system = 0; system < 3; ++system) EXPECT_EQ(solve_checked(tight, first_, b_).status, Status::converged);
+  EXPECT_EQ(tight.rebuilds(), 1);
+}
+
 int allocations = 0;
 
 TEST_F(Sequence, AWarmSolverAllocatesNothing) {

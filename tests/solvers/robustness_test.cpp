@@ -127,6 +127,54 @@ TEST(Units, OfEachRowAndColumnBreakNoDefaultSolve) {
     }
 }
 
+TEST(Units, RowsOfUnrelatedSizesLeaveMultigridFast) {
+  for (const int block_size : {1, 3}) {
+    HostMatrix host = reservoir_matrix({20, 16, 10, block_size});
+    Values b = random_values(host.size(), 1);
+    const Values exponents = random_values(host.rows(), 2);
+    host.for_each([&](int i, int /*j*/, double& value) { value *= std::pow(10, 3 * exponents[i / block_size]); });
+    for (int i = 0; i < host.size(); ++i) b[i] *= std::pow(10, 3 * exponents[i / block_size]);
+    Solver<double> solver(upload(host));
+    const Solved solved = solve_checked(solver, host, b);
+    EXPECT_EQ(solved.status, Status::converged);
+    EXPECT_LT(solved.iterations, 50);
+    EXPECT_EQ(solver.options().precond, Precond::cpr);
+  }
+}
+
+TEST(Failures, ANearlyIncompressibleReservoirStallsNoMethod) {
+  const HostMatrix host = reservoir_matrix({16, 16, 8, 2, 1, 1, 1e-8});
+  for (const Precond precond : {Precond::cpr, Precond::ilu0}) {
+    Options options;
+    options.precond = precond;
+    options.tolerance = 1e-3;
+    const Solved solved = solve_checked(host, random_values(host.size(), 1), options);
+    EXPECT_EQ(solved.status, Status::converged);
+    EXPECT_LT(solved.iterations, precond == Precond::cpr ? 20 : 120);
+  }
+}
+
+TEST(Failures, TheDefaultFallsBackOnIlu0WhereMultigridDiverges) {
+  HostMatrix host = reservoir_matrix({48, 48, 1, 1});
+  host.for_each([](int i, int j, double& value) { value = i == j ? 4 - 0.4 : -1; });  // a Helmholtz equation
+  Solver<double> solver(upload(host));
+  EXPECT_EQ(solve_checked(solver, host, random_values(host.size(), 1)).status, Status::converged);
+  EXPECT_EQ(solver.options().precond, Precond::ilu0);
+}
+
+TEST(Failures, BicgstabReturnsItsBestIterate) {
+  const HostMatrix host = reservoir_matrix({12, 10, 6, 1});
+  Options options;
+  options.precond = Precond::jacobi;
+  double best = 1;
+  for (options.max_iterations = 1; options.max_iterations < 40; ++options.max_iterations) {
+    const double residual = solve_checked(host, random_values(host.size(), 1), options).relative_residual;
+    EXPECT_LE(residual, best * (1 + 1e-9));
+    best = residual;
+  }
+  EXPECT_LT(best, 0.5);
+}
+
 TEST(Failures, HaveTheirOwnStatusAndLeaveTheSolverUsable) {
   for_each_case([](const HostMatrix& host, const Values& b, const Options& options) {
     BlockMatrix<double> a = upload(host);
@@ -139,7 +187,8 @@ TEST(Failures, HaveTheirOwnStatusAndLeaveTheSolverUsable) {
       EXPECT_THAT(failed.x, testing::Each(testing::Not(testing::IsNan())));
       a.set_values(host.values);
       EXPECT_EQ(solve_checked(solver, host, b).status, Status::converged);
-      EXPECT_EQ(solver.options().precision, Precision::mixed);
+      const bool multigrid = options.precond == Precond::cpr || options.precond == Precond::amg;
+      EXPECT_EQ(solver.options().precision, multigrid ? Precision::mixed : Precision::full);
     };
     for (const double poison : {NAN, INFINITY}) {
       HostMatrix faulty = host;
@@ -194,7 +243,9 @@ TEST(Pivots, ZeroScalarPivotsAreHandledAndTheMatrixIsNotChanged) {
 
 TEST(Pivots, OneThatFloatLosesIsKeptInDouble) {
   const HostMatrix host{2, {0, 1}, {0}, {1, 1, 1, 1 + 1e-9}};
-  Solver<double> solver(upload(host));
+  Options options;
+  options.precond = Precond::cpr;
+  Solver<double> solver(upload(host), options);
   EXPECT_EQ(solve_checked(solver, host, multiply(host, {1, 2})).status, Status::converged);
   EXPECT_EQ(solver.options().precision, Precision::full);
 }
