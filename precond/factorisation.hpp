@@ -42,6 +42,7 @@ class Factorisation {
   Vector<Real> vector_;
   Vector<Real> intermediate_;  // between the sweeps; where teams wait, pending between solves
   Indices failed_position_;
+  Vector<std::uint8_t> triangles_;  // for ILU0, whether each lower entry updates more than the pivot
 };
 
 }  // namespace breccia

@@ -8,6 +8,30 @@ namespace breccia {
 
 namespace {
 
+/// The off-diagonal blocks that the elimination of a lower entry changes.
+struct Overlap {
+  const int* lower;
+  const int* upper;
+  const int* columns;
+
+  /// For the entry k = (p, q), calls `visit(changed, used)` with each pair of entries (p, j) and
+  /// (q, j) where j > q. It walks the shorter run, so that a dense row costs no more than its length.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(int p, int k, const Visit& visit) const {
+    const int used = upper[columns[k]];
+    const int used_end = upper[columns[k] + 1];
+    for (int side = 0; side < 2; ++side) {
+      const int own = side == 0 ? k + 1 : upper[p];
+      const int own_end = side == 0 ? lower[p + 1] : upper[p + 1];
+      const bool walk_used = used_end - used < own_end - own;
+      for (int m = walk_used ? used : own; m < (walk_used ? used_end : own_end); ++m) {
+        const int match = find_sorted(columns, walk_used ? own : used, walk_used ? own_end : used_end, columns[m]);
+        if (match >= 0) visit(walk_used ? match : m, walk_used ? m : match);
+      }
+    }
+  }
+};
+
 /// Rounds the scaled blocks of A into the factors' storage.
 template <class Scalar, class Real, int B>
 struct Load {
@@ -45,12 +69,10 @@ struct Eliminate : Load<Scalar, Real, B> {
   using Matrix = Block<Real, B>;
   using Load<Scalar, Real, B>::blocks;
 
-  const int* lower;
-  const int* upper;
-  const int* columns;
+  Overlap pattern;
   const int* mirrors;
   const int* diagonal_sources;
-  bool update_all;
+  const std::uint8_t* triangles;  // null for DILU
   BlockArray<Real, B> inverse_pivots;
   int* failed_position;
 
@@ -68,27 +90,12 @@ struct Eliminate : Load<Scalar, Real, B> {
     return inverse;
   }
 
-  /// Adds `multiplier` times the entries `used` to those of `changed` in the same columns.
-  /// It walks the shorter run, so that one dense row costs no more than its length.
-  KOKKOS_FORCEINLINE_FUNCTION void update_run(const Matrix& multiplier, int changed, int changed_end, int used,
-                                              int used_end) const {
-    const bool walk_used = used_end - used < changed_end - changed;
-    for (int k = walk_used ? used : changed; k < (walk_used ? used_end : changed_end); ++k) {
-      const int match =
-          find_sorted(columns, walk_used ? changed : used, walk_used ? changed_end : used_end, columns[k]);
-      if (match < 0) continue;
-      const int target = walk_used ? match : k;
-      Matrix block = blocks.load(target);
-      add_product(block, multiplier, blocks.load(walk_used ? k : match));
-      blocks.store(target, block);
-    }
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int p) const {
+    const bool update_all = triangles != nullptr;
     if (!on_gpu) {
       const Load<Scalar, Real, B>& load = *this;
-      for (int k = lower[p]; k < lower[p + 1]; ++k) load(k);
-      for (int k = upper[p]; k < upper[p + 1]; ++k) load(k);
+      for (int k = pattern.lower[p]; k < pattern.lower[p + 1]; ++k) load(k);
+      for (int k = pattern.upper[p]; k < pattern.upper[p + 1]; ++k) load(k);
     }
     this->expect(diagonal_sources, p + 16, inverse_pivots.count);
     const auto diagonal = this->read(diagonal_sources[p]);
@@ -96,8 +103,8 @@ struct Eliminate : Load<Scalar, Real, B> {
     BRECCIA_UNROLL
     for (int c = 0; c < B; ++c) pivot.columns[c] = Lanes<Real, B>::load_exactly(&diagonal[c * B]);
 
-    for (int k = lower[p]; k < lower[p + 1]; ++k) {
-      const int q = columns[k];
+    for (int k = pattern.lower[p]; k < pattern.lower[p + 1]; ++k) {
+      const int q = pattern.columns[k];
       const int mirror = mirrors[k];
       const Matrix left = blocks.load(k);
       Matrix right = mirror >= 0 && !update_all ? blocks.load(mirror) : Matrix{};
@@ -106,9 +113,12 @@ struct Eliminate : Load<Scalar, Real, B> {
       if (update_all) {
         if (teams_can_wait) Kokkos::memory_fence();  // row q changed its upper blocks before publishing
         if (mirror >= 0) right = blocks.load(mirror);
-        for (int side = 0; side < 2; ++side)
-          update_run(multiplier, side == 0 ? k + 1 : upper[p], side == 0 ? lower[p + 1] : upper[p + 1], upper[q],
-                     upper[q + 1]);
+        if (triangles[k] != 0)
+          pattern.for_each(p, k, [&](int changed, int used) {
+            Matrix block = blocks.load(changed);
+            add_product(block, multiplier, blocks.load(used));
+            blocks.store(changed, block);
+          });
       }
       add_product(pivot, multiplier, right);
     }
@@ -124,6 +134,18 @@ struct Eliminate : Load<Scalar, Real, B> {
   }
 };
 
+Vector<std::uint8_t> find_triangles(const ExecutionSpace& space, const FactorPattern& factor, const Overlap& pattern) {
+  auto triangles = allocate<std::uint8_t>("factor_triangles", factor.mirrors.size());
+  for_each(
+      "breccia::find_triangles", space, factor.rows, KOKKOS_LAMBDA(int p) {
+        for (int k = pattern.lower[p]; k < pattern.lower[p + 1]; ++k) {
+          triangles(k) = 0;
+          pattern.for_each(p, k, [&](int /*changed*/, int /*used*/) { triangles(k) = 1; });
+        }
+      });
+  return triangles;
+}
+
 }  // namespace
 
 template <class Real>
@@ -131,6 +153,9 @@ template <class Scalar>
 std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar>& a, double scale) {
   const ExecutionSpace& space = a.space();
   const FactorPattern& pattern = *pattern_;
+  const Overlap overlap{pattern.lower.data(), pattern.upper.data(), pattern.columns.data()};
+  if (updates_ == Updates::all && triangles_.size() < pattern.mirrors.size())
+    triangles_ = find_triangles(space, pattern, overlap);
   fill(space, failed_position_, pattern.rows);
   if (teams_can_wait) fill(space, inverse_pivots_, pending<Real>());
   with_block_size(block_size_, [&](auto size) {
@@ -139,9 +164,8 @@ std::optional<std::int64_t> Factorisation<Real>::update(const BlockMatrix<Scalar
     if (on_gpu) for_each("breccia::load_factors", space, int(pattern.columns.size()), load);
     pattern.schedule.template sweep<Direction::forward>(
         "breccia::factorise", space,
-        Eliminate<Scalar, Real, b>{load, pattern.lower.data(), pattern.upper.data(), pattern.columns.data(),
-                                   pattern.mirrors.data(), pattern.diagonal_sources.data(), updates_ == Updates::all,
-                                   BlockArray<Real, b>(inverse_pivots_), failed_position_.data()});
+        Eliminate<Scalar, Real, b>{load, overlap, pattern.mirrors.data(), pattern.diagonal_sources.data(),
+                                   triangles_.data(), BlockArray<Real, b>(inverse_pivots_), failed_position_.data()});
   });
 
   std::optional<std::int64_t> row;

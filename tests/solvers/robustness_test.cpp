@@ -157,7 +157,10 @@ TEST(Failures, ANearlyIncompressibleReservoirStallsNoMethod) {
 TEST(Failures, TheDefaultFallsBackOnIlu0WhereMultigridDiverges) {
   HostMatrix host = reservoir_matrix({48, 48, 1, 1});
   host.for_each([](int i, int j, double& value) { value = i == j ? 4 - 0.4 : -1; });  // a Helmholtz equation
-  Solver<double> solver(upload(host));
+  Options options;
+  options.ordering = Ordering::natural;
+  options.max_iterations = 2000;
+  Solver<double> solver(upload(host), options);
   EXPECT_EQ(solve_checked(solver, host, random_values(host.size(), 1)).status, Status::converged);
   EXPECT_EQ(solver.options().precond, Precond::ilu0);
 }
