@@ -210,7 +210,7 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, Result& result) {
     }
   }
   if (result.status != Status::non_finite) blame_method(result);
-  discredited_ = result.status != Status::iteration_limit || cpr_failed_;
+  discredited_ = result.status != Status::iteration_limit || cpr_failed_ || may_be_stale();
 }
 
 template <class Scalar>

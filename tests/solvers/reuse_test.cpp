@@ -97,6 +97,15 @@ TEST_F(Sequence, ATightLimitThatSolvesMeetCausesNoRebuilds) {
   Solver<double> tight(a_, options);
   for (int system = 0; system < 3; ++system) EXPECT_EQ(solve_checked(tight, first_, b_).status, Status::converged);
   EXPECT_EQ(tight.rebuilds(), 1);
+
+  // One that runs out on kept data has no iterations left to retry with, so the next starts afresh.
+  ++rock_.seed;
+  a_.set_values(reservoir_matrix(rock_).values);
+  Values x(b_.size());
+  EXPECT_EQ(tight.solve(b_, x).status, Status::iteration_limit);
+  a_.set_values(first_.values);
+  tight.update();
+  EXPECT_EQ(tight.rebuilds(), 2);
 }
 
 int allocations = 0;
@@ -104,7 +113,9 @@ int allocations = 0;
 TEST_F(Sequence, AWarmSolverAllocatesNothing) {
   next(first_);
   Kokkos::Tools::Experimental::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
+      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+        allocations += bytes > 0 ? 1 : 0;  // Kokkos 4 reports an empty scratch buffer at each launch of teams
+      });
   for (const double factor : {1.0, 1.8, 1.0}) {  // which makes it recompute the coarse matrices
     HostMatrix host = first_;
     for (double& value : host.values) value *= factor;
