@@ -17,7 +17,7 @@ struct Splitting {
   Vector<std::uint8_t> strong;  ///< For each entry, whether its row depends strongly on its column.
 };
 
-/// Picks coarse points by PMIS (De Sterck, Yang and Heys, 2006), for a matrix with a positive
+/// Picks coarse points as a parallel independent set (PMIS), for a matrix with a positive
 /// diagonal. Collective. The points chosen depend on the matrix alone, not on threads or ranks.
 template <class Real>
 Splitting coarsen(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool finest);

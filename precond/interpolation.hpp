@@ -23,9 +23,8 @@ KOKKOS_FORCEINLINE_FUNCTION Slots<T>& slots_of(T* data, int row) {
 }
 
 /// The prolongation P, a matrix of `slots` entries a row. A fine point takes its value from coarse
-/// points up to two strong couplings away: a truncated form of extended+i
-/// interpolation (De Sterck, Falgout, Nolting and Yang, 2008). The pattern is chosen once, and the
-/// weights follow the matrix.
+/// points up to two strong couplings away: a truncated form of extended+i interpolation. The
+/// pattern is chosen once, and the weights follow the matrix.
 template <class Real>
 class Interpolation {
  public:
