@@ -53,6 +53,10 @@ struct Magnitudes {
 
 }  // namespace
 
+double scale_to_unit(double size) {
+  return size > 0 && std::isfinite(size) ? std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000)) : 1;
+}
+
 template <class Scalar>
 VectorKernels<Scalar>::VectorKernels(const ExecutionSpace& space, const Halo& halo, std::int64_t size)
     : space_(space), size_(size), reducer_(space, halo.communicator()) {}

@@ -8,6 +8,10 @@
 
 namespace breccia {
 
+/// The power of two that brings `size` to about 1, or 1 if it is zero or not finite. Multiplying
+/// by it rounds nothing.
+double scale_to_unit(double size);
+
 /// Fused kernels on the first `size` entries of distributed vectors, evaluated in double. Up to
 /// eight vectors take one pass. Those that return a number are collective, and fence.
 template <class Scalar>

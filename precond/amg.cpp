@@ -160,8 +160,8 @@ void Amg<Real>::run(Replay& replay, const Replay::Work& work) const {
 
 template <class Real>
 Reuse Amg<Real>::update(Reuse reuse) {
-  // A single level has no coarse matrices to keep.
-  reuse = std::min({reuse, drift_.advice(), transfers_.empty() ? Reuse::structure : reuse});
+  reuse = std::min(reuse, drift_.advice());
+  if (transfers_.empty()) reuse = std::min(reuse, Reuse::structure);  // there are no coarse matrices to keep
   if (reuse == Reuse::coarse_levels) compute_relaxation(space_, levels_[0].a, levels_[0].relaxation.data());
   if (reuse == Reuse::structure) {
     run(update_replay_, [this](const ExecutionSpace& space) {

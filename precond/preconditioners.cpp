@@ -4,7 +4,6 @@
 #include <breccia/precond/amg.hpp>
 #include <breccia/precond/preconditioners.hpp>
 #include <breccia/precond/pressure_system.hpp>
-#include <cmath>
 
 namespace breccia {
 
@@ -14,8 +13,7 @@ namespace {
 template <class Scalar>
 double unit_scale(const BlockMatrix<Scalar>& a) {
   const VectorKernels<Scalar> kernels(a.space(), a.halo(), a.values().size());
-  const double largest = kernels.largest(a.values().data(), a.values().data())[0];
-  return largest > 0 && std::isfinite(largest) ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1000)) : 1;
+  return scale_to_unit(kernels.largest(a.values().data(), a.values().data())[0]);
 }
 
 /// Moves a vector into the order and precision of the factors.

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <breccia/core/dispatch.hpp>
 #include <breccia/solvers/krylov.hpp>
 #include <cmath>
@@ -41,8 +40,7 @@ Convergence Krylov<Scalar>::solve(Preconditioner<Scalar>& preconditioner, const 
     return {};
   }
 
-  // A power of two, so that scaling rounds nothing.
-  const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(b_size), -1000, 1000));
+  const double scale = scale_to_unit(b_size);
   const double b_norm = kernels_.combine_norm(r_.data(), {{scale, b.data()}});
   double norm = x_size > 0 ? true_residual(b, x_, scale) : b_norm;
   if (!(norm <= b_norm)) {
