@@ -1,7 +1,7 @@
 # Headers sit beside their sources and are included as <breccia/FOLDER/...>, through a link in the
 # build tree. The one generated header has a tree of its own.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/breccia)
-foreach(entry breccia.hpp core precond solvers formats cli examples perf tests)
+foreach(entry breccia.hpp core precond solvers formats mpi interop cli examples perf tests)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${entry} ${PROJECT_BINARY_DIR}/include/breccia/${entry} SYMBOLIC)
 endforeach()
 list(JOIN BRECCIA_BLOCK_SIZES ", " block_sizes)

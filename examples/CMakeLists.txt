@@ -1,4 +1,11 @@
+add_subdirectory(c)
 add_subdirectory(waterflood)
+if(BRECCIA_SUNDIALS)
+  add_subdirectory(brusselator)
+endif()
+if(BRECCIA_TRILINOS)
+  add_subdirectory(trilinos)
+endif()
 
 breccia_program(breccia-first-solve first_solve.cpp)
 target_link_libraries(breccia-first-solve PRIVATE breccia::breccia)

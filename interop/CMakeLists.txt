@@ -1,0 +1,7 @@
+add_subdirectory(c)
+if(BRECCIA_SUNDIALS)
+  add_subdirectory(sundials)
+endif()
+if(BRECCIA_TRILINOS)
+  add_subdirectory(trilinos)
+endif()
