@@ -1,6 +1,5 @@
 #include <breccia/core/error.hpp>
 #include <breccia/formats/flow_dump.hpp>
-#include <breccia/formats/text_reader.hpp>
 #include <charconv>
 #include <map>
 #include <regex>
@@ -19,41 +18,26 @@ double to_number(const std::string& digits) {
   return number;
 }
 
-// A serial run's .idx file has only the line "neighbours:"; a rank's lists its indices first.
-bool lists_indices(const fs::path& path) {
-  if (!fs::exists(path)) return false;
-  TextReader reader(path);
-  return reader.next_line() && reader.peek() >= '0' && reader.peek() <= '9';
-}
-
 }  // namespace
-
-void refuse_parallel_flow_dump(const fs::path& file) {
-  static const std::regex ranked(R"((.*_istl_)(\d+)(\.mm(?:\.gz)?))");
-  const std::string name = file.filename().string();
-  std::smatch match;
-  if (!std::regex_match(name, match, ranked)) return;
-  const fs::path stem = file.parent_path() / match.str(1);
-  if (to_number(match[2]) > 0 || fs::exists(stem.string() + "1" + match.str(3)) ||
-      lists_indices(stem.string() + match.str(2) + ".idx"))
-    fail(file.string(), " is one rank's part of a parallel dump, which is not supported; run Flow on one rank");
-}
 
 std::vector<FlowSystem> list_flow_dump(const fs::path& folder) {
   static const std::regex dumped(R"((prob_(-?\d+)_time_([\d.e+-]+)_+nit_(\d+)))"
-                                 R"(_+(?:flow_+)?(matrix|rhs|vector)_istl(?:_\d+)?\.mm(?:\.gz)?)");
-  std::map<std::tuple<double, double, double>, FlowSystem> by_time;
+                                 R"(_+(?:flow_+)?(matrix|rhs|vector)_istl(?:_(\d+))?\.mm(?:\.gz)?)");
+  using Time = std::tuple<double, double, double>;
+  std::map<Time, FlowSystem> by_time;
+  std::map<std::tuple<Time, bool, double>, fs::path> parts;
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
     const std::string name = file.filename().string();
     std::smatch match;
     if (!std::regex_match(name, match, dumped)) continue;
-    refuse_parallel_flow_dump(file);
-    const double step = to_number(match[2]), time = to_number(match[3]), iteration = to_number(match[4]);
-    FlowSystem& system = by_time[{time, step, iteration}];
+    const double step = to_number(match[2]), iteration = to_number(match[4]), rank = to_number(match[6]);
+    const Time time{to_number(match[3]), step, iteration};
+    const bool is_matrix = match[5] == "matrix";
+    if (const auto [part, is_new] = parts.try_emplace({time, is_matrix, rank}, file); !is_new)
+      fail(part->second.string(), " and ", file.string(), " are the same part of one system; remove one");
+    FlowSystem& system = by_time[time];
     system.name = match[1];
-    fs::path& part = match[5] == "matrix" ? system.matrix : system.rhs;
-    if (!part.empty()) fail(part.string(), " and ", file.string(), " are the same part of one system; remove one");
-    part = file;
+    (is_matrix ? system.matrix : system.rhs) = file;
   }
 
   std::vector<FlowSystem> systems;

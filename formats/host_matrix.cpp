@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <breccia/core/error.hpp>
 #include <breccia/formats/host_matrix.hpp>
+#include <breccia/formats/large_pages.hpp>
 #include <limits>
-#include <numeric>
+#include <utility>
 
 namespace breccia {
 
@@ -10,48 +11,77 @@ namespace {
 
 constexpr int largest_block_size = 6;
 
-using Iterator = std::vector<MatrixEntry>::const_iterator;
-
-// Calls visit(block row, block column, first, last) for each run of consecutive entries in one
-// block. Simulators write block by block, so the divisions and searches are paid once a block.
-template <class Visit>
-void for_each_run(const std::vector<MatrixEntry>& entries, int block_size, const Visit& visit) {
-  for (auto first = entries.begin(); first != entries.end();) {
-    const int row = first->row / block_size;
-    const int column = first->column / block_size;
-    const auto last = std::find_if(first + 1, entries.end(), [&](const MatrixEntry& entry) {
-      return unsigned(entry.row - row * block_size) >= unsigned(block_size) ||
-             unsigned(entry.column - column * block_size) >= unsigned(block_size);
-    });
-    visit(row, column, first, last);
-    first = last;
-  }
+void end_row(HostMatrix& matrix) {
+  if (matrix.columns.size() > std::size_t(std::numeric_limits<int>::max()))
+    fail("the matrix has more than 2^31 - 1 blocks");
+  matrix.row_offsets.push_back(int(matrix.columns.size()));
 }
 
-HostMatrix find_pattern(int block_rows, int block_size, const std::vector<MatrixEntry>& entries) {
-  // A counting sort by row, of the diagonal and of every run.
-  std::vector<std::size_t> ends(block_rows, 1);
-  for_each_run(entries, block_size, [&](int row, int, Iterator, Iterator) { ++ends[row]; });
-  std::vector<int> columns(std::accumulate(ends.begin(), ends.end(), std::size_t(0)));
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t(0));
-  for (int row = 0; row < block_rows; ++row) columns[ends[row]++] = row;
-  for_each_run(entries, block_size, [&](int row, int column, Iterator, Iterator) { columns[ends[row]++] = column; });
-
+// Simulators write whole blocks, diagonal ones included, in the order of block CSR. Then the values
+// need not move, and this returns the pattern.
+std::optional<HostMatrix> pattern_in_order(const HostCoo& entries, int size) {
+  const std::size_t area = size * size;
+  if (entries.values.size() % area != 0) return std::nullopt;
   HostMatrix matrix;
-  matrix.block_size = block_size;
-  matrix.row_offsets.reserve(ends.size() + 1);
-  std::size_t begin = 0, kept = 0;
-  for (const std::size_t end : ends) {
-    std::sort(columns.data() + begin, columns.data() + end);
-    const int* const distinct_end = std::unique(columns.data() + begin, columns.data() + end);
-    for (const int* column = columns.data() + begin; column != distinct_end; ++column) columns[kept++] = *column;
-    if (kept > std::size_t(std::numeric_limits<int>::max())) fail("the matrix has more than 2^31 - 1 blocks");
-    matrix.row_offsets.push_back(int(kept));
-    begin = end;
+  matrix.block_size = size;
+  matrix.row_offsets.reserve(entries.height / size + 1);
+  reserve_large(matrix.columns, entries.values.size() / area);
+  std::size_t k = 0;
+  for (int top = 0; top < entries.height; top += size) {
+    bool has_diagonal = false;
+    for (int previous = -1; k < entries.rows.size() && entries.rows[k] == top;) {
+      const int left = entries.columns[k], column = size == 1 ? left : left / size;
+      if (column <= previous || column * size != left) return std::nullopt;
+      for (int i = 0; i < size; ++i)
+        for (int j = 0; j < size; ++j, ++k)
+          if (entries.rows[k] != top + i || entries.columns[k] != left + j) return std::nullopt;
+      has_diagonal |= left == top;
+      matrix.columns.push_back(previous = column);
+    }
+    if (!has_diagonal) return std::nullopt;
+    end_row(matrix);
   }
-  columns.resize(kept);
-  columns.shrink_to_fit();
-  matrix.columns = std::move(columns);
+  if (k != entries.rows.size()) return std::nullopt;
+  return matrix;
+}
+
+HostMatrix block_pattern(const HostCsr& csr, int size) {
+  HostMatrix matrix;
+  matrix.block_size = size;
+  matrix.row_offsets.reserve(csr.height / size + 1);
+  std::vector<int> last_row(csr.width / size, -1);
+  for (int row = 0; row < csr.height / size; ++row) {
+    matrix.columns.push_back(row);
+    last_row[row] = row;
+    for (std::int64_t k = csr.offsets[row * size]; k < csr.offsets[(row + 1) * size]; ++k)
+      if (const int column = csr.columns[k] / size; std::exchange(last_row[column], row) != row)
+        matrix.columns.push_back(column);
+    std::sort(matrix.columns.begin() + matrix.row_offsets.back(), matrix.columns.end());
+    end_row(matrix);
+  }
+  matrix.columns.shrink_to_fit();
+  return matrix;
+}
+
+bool has_whole_diagonal(const HostCsr& csr) {
+  for (int row = 0; row < csr.height; ++row)
+    if (!csr.find(row, row)) return false;
+  return true;
+}
+
+HostMatrix to_blocks(HostCsr csr, int size) {
+  if (size == 1 && csr.entries() <= std::numeric_limits<int>::max() && has_whole_diagonal(csr))
+    return {1, {csr.offsets.begin(), csr.offsets.end()}, std::move(csr.columns), std::move(csr.values)};
+  HostMatrix matrix = block_pattern(csr, size);
+  resize_large(matrix.values, matrix.columns.size() * size * size);
+  for (int row = 0; row < csr.height; ++row) {
+    std::int64_t block = matrix.row_offsets[row / size];
+    const int i = row % size;
+    for (std::int64_t k = csr.offsets[row]; k < csr.offsets[row + 1]; ++k) {
+      while (csr.columns[k] - matrix.columns[block] * size >= size) ++block;
+      matrix.values[(block * size + i) * size + (csr.columns[k] - matrix.columns[block] * size)] = csr.values[k];
+    }
+  }
   return matrix;
 }
 
@@ -65,18 +95,27 @@ std::optional<std::string> block_size_fault(std::int64_t size, int block_size) {
 }
 
 HostMatrix assemble(int size, int block_size, const std::vector<MatrixEntry>& entries) {
-  HostMatrix matrix = find_pattern(size / block_size, block_size, entries);
-  const int area = block_size * block_size;
-  matrix.values.resize(matrix.columns.size() * area);
-  const int* const columns = matrix.columns.data();
-  for_each_run(entries, block_size, [&](int row, int column, Iterator first, Iterator last) {
-    const int* const found =
-        std::lower_bound(columns + matrix.row_offsets[row], columns + matrix.row_offsets[row + 1], column);
-    double* const block = matrix.values.data() + (found - columns) * area;
-    for (; first != last; ++first)
-      block[(first->row - row * block_size) * block_size + (first->column - column * block_size)] += first->value;
-  });
-  return matrix;
+  HostCoo list(size, size, entries.size());
+  for (const MatrixEntry& entry : entries) list.add(entry.row, entry.column, entry.value);
+  return assemble(std::move(list), block_size);
+}
+
+HostMatrix assemble(HostCoo entries, int block_size) {
+  std::optional<HostMatrix> matrix = pattern_in_order(entries, block_size);
+  if (!matrix) return to_blocks(compress(std::move(entries)), block_size);
+  matrix->values = std::move(entries.values);
+  return std::move(*matrix);
+}
+
+HostCoo scalar_entries(const HostMatrix& matrix) {
+  const int size = matrix.block_size;
+  HostCoo entries(int(matrix.size()), int(matrix.size()), matrix.values.size());
+  const double* value = matrix.values.data();
+  for (int row = 0; row < matrix.block_rows(); ++row)
+    for (int k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k)
+      for (int i = 0; i < size; ++i)
+        for (int j = 0; j < size; ++j) entries.add(row * size + i, matrix.columns[k] * size + j, *value++);
+  return entries;
 }
 
 std::vector<double> row_sums(const HostMatrix& matrix) {

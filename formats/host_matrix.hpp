@@ -1,6 +1,7 @@
-// The matrix that the file readers return, and its assembly from scalar entries.
+// The square block matrix that is read for a solve, and its assembly from scalar entries.
 #pragma once
 
+#include <breccia/formats/host_csr.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +35,11 @@ std::optional<std::string> block_size_fault(std::int64_t size, int block_size);
 /// The matrix of `size` rows that holds `entries`, for a block size without fault. They may come in any
 /// order; duplicates are summed and zeros are kept. A row without a diagonal block gets one of zeros.
 HostMatrix assemble(int size, int block_size, const std::vector<MatrixEntry>& entries);
+/// The same, for square `entries`, whose memory it reuses or frees on the way.
+HostMatrix assemble(HostCoo entries, int block_size);
+
+/// Every scalar of every block.
+HostCoo scalar_entries(const HostMatrix& matrix);
 
 /// A * ones.
 std::vector<double> row_sums(const HostMatrix& matrix);

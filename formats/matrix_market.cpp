@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <array>
 #include <breccia/formats/matrix_market.hpp>
 #include <breccia/formats/matrix_market_header.hpp>
-#include <breccia/formats/output_file.hpp>
 #include <utility>
 
 namespace breccia {
@@ -10,10 +8,6 @@ namespace breccia {
 namespace {
 
 using Symmetry = MatrixMarketHeader::Symmetry;
-
-// Rows take memory even when the file says nothing about them. A matrix with empty rows is left
-// for the solver to call singular, unless there are more than this.
-constexpr std::int64_t most_empty_rows = 100'000;
 
 bool next_entry_line(TextReader& reader) {
   while (reader.next_line())
@@ -27,100 +21,112 @@ int top_row(const MatrixMarketHeader& header, int column) {
   return header.symmetry == Symmetry::skew ? column + 1 : column;
 }
 
-// Reads the rest of the file, and calls visit(entry) for each one stored.
-template <class Visit>
-void read_entries(TextReader& reader, const MatrixMarketHeader& header, const Visit& visit) {
-  MatrixEntry entry{top_row(header, 0) - 1, 0, 1.0};
+void read_entries(TextReader& reader, const MatrixMarketHeader& header, HostCoo& entries) {
+  const std::int64_t base = header.amgx && header.amgx->base0 ? 0 : 1;
+  int row = top_row(header, 0) - 1, column = 0;
   for (std::int64_t count = 0; count < header.entries; ++count) {
     if (!next_entry_line(reader)) reader.fail("the file ends after ", count, " of its ", header.entries, " entries");
     if (header.coordinate) {
-      entry.row = int(reader.integer("row index", 1, header.rows) - 1);
-      if (!header.vector) entry.column = int(reader.integer("column index", 1, header.columns) - 1);
-    } else if (++entry.row == header.rows) {
-      entry.row = top_row(header, ++entry.column);
+      row = int(reader.integer("row index", base, base + header.rows - 1) - base);
+      if (!header.vector) column = int(reader.integer("column index", base, base + header.columns - 1) - base);
+    } else if (++row == header.rows) {
+      row = top_row(header, ++column);
     }
-    if (!header.pattern) entry.value = reader.real();
+    entries.add(row, column, header.pattern ? 1 : reader.real());
     expect_line_end(reader, "entry");
-    visit(entry);
   }
-  if (next_entry_line(reader))
-    reader.fail("more data follows the ", header.entries, " entries that the header promises");
 }
 
 // A file that declares a symmetry, yet stores both of a pair, would have its values doubled.
-void refuse_mirror_images(const std::filesystem::path& path, const std::vector<MatrixEntry>& entries) {
+void refuse_mirror_images(const std::string& name, const HostCoo& entries) {
+  const std::vector<int>&rows = entries.rows, &columns = entries.columns;
+  if (std::equal(rows.begin(), rows.end(), columns.begin(), std::less_equal<>())) return;
   std::vector<std::pair<int, int>> upper;
-  for (const MatrixEntry& entry : entries)
-    if (entry.row < entry.column) upper.emplace_back(entry.row, entry.column);
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    if (rows[k] < columns[k]) upper.emplace_back(rows[k], columns[k]);
   std::sort(upper.begin(), upper.end());
-  for (const MatrixEntry& entry : entries)
-    if (entry.row > entry.column && std::binary_search(upper.begin(), upper.end(), std::pair(entry.column, entry.row)))
-      fail(path.string(), ": the banner declares a symmetry, but entries (", entry.row + 1, ", ", entry.column + 1,
-           ") and (", entry.column + 1, ", ", entry.row + 1,
-           ") are both stored; keep one triangle, or write 'general'");
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    if (rows[k] > columns[k] && std::binary_search(upper.begin(), upper.end(), std::pair(columns[k], rows[k])))
+      fail(name, ": the banner declares a symmetry, but entries (", rows[k] + 1, ", ", columns[k] + 1, ") and (",
+           columns[k] + 1, ", ", rows[k] + 1, ") are both stored; keep one triangle, or write 'general'");
 }
 
-void add_mirror_images(std::vector<MatrixEntry>& entries, double sign) {
-  for (std::size_t k = 0, stored = entries.size(); k < stored; ++k) {
-    const MatrixEntry entry = entries[k];
-    if (entry.row != entry.column) entries.push_back({entry.column, entry.row, sign * entry.value});
+void add_mirror_images(HostCoo& entries, double sign) {
+  for (std::size_t k = 0, stored = entries.values.size(); k < stored; ++k)
+    if (entries.rows[k] != entries.columns[k])
+      entries.add(entries.columns[k], entries.rows[k], sign * entries.values[k]);
+}
+
+// AmgX reads what follows the entries as a stream of numbers, whatever the lines.
+bool next_appended(TextReader& reader) {
+  return (!reader.at_line_end() && reader.peek() != '%') || next_entry_line(reader);
+}
+
+void read_amgx_diagonal(TextReader& reader, int size, HostCoo& entries) {
+  // The blocks replace any that are among the entries in some of AmgX's solvers, and add to them in others.
+  for (std::size_t k = 0; k < entries.values.size(); ++k)
+    if (entries.rows[k] / size == entries.columns[k] / size && entries.values[k] != 0)
+      fail(reader.file().name(), ": AmgX's line says that the diagonal follows the entries, but (", entries.rows[k] + 1,
+           ", ", entries.columns[k] + 1, ") is among them");
+  for (int row = 0; row < entries.height; ++row)
+    for (int j = 0; j < size; ++j) {
+      if (!next_appended(reader))
+        reader.fail("the file ends after ", row / size, " of its ", entries.height / size, " diagonal blocks");
+      entries.add(row, row / size * size + j, reader.real());
+    }
+}
+
+// AmgX writes each vector's length before it, but reads vectors without. The count tells which this is.
+void read_amgx_vectors(TextReader& reader, const MatrixMarketHeader& header, MatrixFile& file) {
+  std::vector<std::pair<std::vector<double>*, int>> vectors;
+  if (header.amgx->rhs) vectors.emplace_back(&file.rhs, header.rows);
+  if (header.amgx->solution) vectors.emplace_back(&file.solution, header.columns);
+  if (vectors.empty()) return;
+  std::size_t values = 0;
+  for (const auto& vector : vectors) values += vector.second;
+
+  std::vector<double> numbers;
+  bool has_lengths = false;
+  while (next_appended(reader)) {
+    if (numbers.size() == values + vectors.size()) reader.fail("more data follows the appended vectors");
+    numbers.push_back(reader.real());
+    has_lengths = numbers.size() > values || numbers.front() == vectors.front().second;
   }
-}
-
-int choose_block_size(const TextReader& reader, const MatrixMarketHeader& header, std::optional<int> wanted) {
-  if (!wanted && header.block_height != header.block_width)
-    reader.fail("the ISTL_STRUCT blocks of ", header.block_height, " x ", header.block_width, " are not square");
-  const int block_size = wanted.value_or(header.block_height);
-  if (const auto fault = block_size_fault(header.rows, block_size)) reader.fail(*fault);
-  return block_size;
+  if (const std::size_t expected = values + (has_lengths ? vectors.size() : 0); numbers.size() < expected)
+    reader.fail("the file ends after ", numbers.size(), " of the ", expected, " numbers of its appended vectors",
+                has_lengths ? ", their lengths included" : "");
+  auto next = numbers.begin();
+  for (const auto& [vector, length] : vectors) {
+    if (has_lengths && *next++ != length)
+      fail(reader.file().name(), ": an appended vector starts with the length ", next[-1], ", but must have ", length,
+           " entries");
+    vector->assign(next, next + length);
+    next += length;
+  }
 }
 
 }  // namespace
 
-HostMatrix read_matrix(const std::filesystem::path& path, std::optional<int> block_size) {
-  TextReader reader(path);
+MatrixFile read_matrix_market(InputFile& file, const ShapeCheck& check) {
+  TextReader reader(file);
   const MatrixMarketHeader header = read_matrix_market_header(reader);
-  if (header.rows != header.columns)
-    reader.fail("the matrix is ", header.rows, " x ", header.columns, ", but must be square");
-  block_size = choose_block_size(reader, header, block_size);
-  const int copies = header.symmetry == Symmetry::general ? 1 : 2;
-  if (header.rows - copies * header.entries > most_empty_rows)
-    reader.fail("the matrix has ", header.rows, " rows but only ", header.entries, " entries, so it is singular");
+  if (const auto fault = check({header.rows, header.columns, header.most_entries(), header.blocks}))
+    reader.fail(*fault);
 
-  // The header of a gzipped file or a pipe is trusted no further than the bytes on disk.
-  std::vector<MatrixEntry> entries;
-  entries.reserve(copies * std::min<std::uintmax_t>(header.entries, reader.file_bytes().value_or(0)));
-  read_entries(reader, header, [&](const MatrixEntry& entry) { entries.push_back(entry); });
+  MatrixFile contents;
+  contents.format = header.amgx ? "Matrix Market of AmgX" : "Matrix Market";
+  contents.is_vector = header.vector || (!header.coordinate && header.columns == 1);
+  contents.blocks = header.blocks;
+  contents.entries = HostCoo(header.rows, header.columns, file.room_for(header.most_entries()));
+  read_entries(reader, header, contents.entries);
   if (header.symmetry != Symmetry::general) {
-    refuse_mirror_images(path, entries);
-    add_mirror_images(entries, header.symmetry == Symmetry::skew ? -1 : 1);
+    refuse_mirror_images(file.name(), contents.entries);
+    add_mirror_images(contents.entries, header.symmetry == Symmetry::skew ? -1 : 1);
   }
-  return assemble(header.rows, *block_size, entries);
-}
-
-std::vector<double> read_vector(const std::filesystem::path& path, std::int64_t size) {
-  TextReader reader(path);
-  const MatrixMarketHeader header = read_matrix_market_header(reader);
-  if (header.rows > 1 && header.columns > 1)
-    reader.fail("this is a matrix of ", header.rows, " x ", header.columns, ", but a single vector is needed");
-  if (const int length = std::max(header.rows, header.columns); length != size)
-    reader.fail("the vector has ", length, " entries, but the matrix has ", size, " rows");
-
-  std::vector<double> values(size);
-  read_entries(reader, header, [&](const MatrixEntry& entry) { values[entry.row + entry.column] += entry.value; });
-  return values;
-}
-
-void write_vector(const std::filesystem::path& path, const std::vector<double>& values) {
-  OutputFile file(path);
-  file.write("%%MatrixMarket matrix array real general\n" + std::to_string(values.size()) + " 1\n");
-  std::array<char, 32> line{};
-  for (const double value : values) {
-    char* const end = std::to_chars(line.data(), &line.back(), value).ptr;
-    *end = '\n';
-    file.write(std::string_view(line.data(), end + 1 - line.data()));
-  }
-  file.commit();
+  if (header.amgx && header.amgx->diagonal) read_amgx_diagonal(reader, contents.block_size(), contents.entries);
+  if (header.amgx) read_amgx_vectors(reader, header, contents);
+  if (next_appended(reader)) reader.fail("more data follows the ", header.entries, " entries that the header promises");
+  return contents;
 }
 
 }  // namespace breccia

@@ -1,21 +1,22 @@
-// Matrix Market files, plain or gzipped: real, integer or pattern; coordinate or array; general,
-// symmetric or skew-symmetric. A faulty one throws an Error that names the file and the line.
+// Matrix Market: real, integer or pattern; coordinate or array; general, symmetric or skew-symmetric.
 #pragma once
 
-#include <breccia/formats/host_matrix.hpp>
-#include <filesystem>
-#include <optional>
-#include <vector>
+#include <breccia/formats/input_file.hpp>
+#include <breccia/formats/matrix_file.hpp>
 
 namespace breccia {
 
-/// Reads a square matrix. Left unset, the block size is that of an ISTL_STRUCT comment, or else 1.
-HostMatrix read_matrix(const std::filesystem::path& path, std::optional<int> block_size = std::nullopt);
+MatrixFile read_matrix_market(InputFile& file, const ShapeCheck& check);
 
-/// Reads a single column or row, which must have `size` entries.
-std::vector<double> read_vector(const std::filesystem::path& path, std::int64_t size);
+// The writers use an OutputFile, and the fewest digits that read back exactly. The block size goes
+// into dune-istl's comment.
 
-/// Writes a column with the fewest digits that read back exactly, through an OutputFile.
-void write_vector(const std::filesystem::path& path, const std::vector<double>& values);
+/// Writes every stored entry, zeros included, row by row.
+void write_matrix_market(const std::filesystem::path& path, const HostCsr& matrix,
+                         std::optional<BlockShape> blocks = std::nullopt);
+
+/// Writes a column.
+void write_vector(const std::filesystem::path& path, const std::vector<double>& values,
+                  std::optional<BlockShape> blocks = std::nullopt);
 
 }  // namespace breccia

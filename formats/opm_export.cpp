@@ -74,16 +74,9 @@ int stored_block_size(const ExportedPattern& pattern, const fs::path& values_fil
   return int(block_size);
 }
 
-std::vector<MatrixEntry> read_entries(const ExportedPattern& pattern, int block_size, const fs::path& values_file) {
-  const auto values = read_items<double>(values_file, pattern.columns.size() * block_size * block_size);
-  std::vector<MatrixEntry> entries;
-  entries.reserve(values.size());
-  for (int row = 0; row < int(pattern.rows()); ++row)
-    for (int k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k)
-      for (int i = 0; i < block_size; ++i)
-        for (int j = 0; j < block_size; ++j)
-          entries.push_back({row * block_size + i, pattern.columns[k] * block_size + j, values[entries.size()]});
-  return entries;
+HostCoo read_entries(const ExportedPattern& pattern, int block_size, const fs::path& values_file) {
+  return scalar_entries({block_size, pattern.offsets, pattern.columns,
+                         read_items<double>(values_file, pattern.columns.size() * block_size * block_size)});
 }
 
 // With each run of digits padded to one width, tags sort by their numbers.
@@ -113,7 +106,7 @@ std::vector<StoredSystem> list_opm_export(const fs::path& folder, std::optional<
     const int size = int(pattern->rows()) * stored;
     if (const auto fault = block_size_fault(size, wanted)) fail(values_file.string(), ": ", *fault);
     const auto read = [=] {
-      return HostSystem{assemble(size, wanted, read_entries(*pattern, stored, values_file)),
+      return HostSystem{assemble(read_entries(*pattern, stored, values_file), wanted),
                         read_items<double>(rhs_file, size)};
     };
     systems.push_back({tag, {rows_file, columns_file, values_file, rhs_file}, read});

@@ -1,6 +1,6 @@
 #include <breccia/core/error.hpp>
 #include <breccia/formats/flow_dump.hpp>
-#include <breccia/formats/matrix_market.hpp>
+#include <breccia/formats/matrix_file.hpp>
 #include <breccia/formats/opm_export.hpp>
 #include <breccia/formats/stored_system.hpp>
 
@@ -10,12 +10,16 @@ namespace fs = std::filesystem;
 
 StoredSystem system_in_files(const fs::path& matrix, const std::optional<fs::path>& rhs,
                              std::optional<int> block_size) {
-  std::vector<fs::path> files{matrix};
-  if (rhs) files.push_back(*rhs);
-  for (const fs::path& file : files) refuse_parallel_flow_dump(file);
+  std::vector<fs::path> files = files_behind(matrix);
+  if (rhs)
+    for (const fs::path& file : files_behind(*rhs)) files.push_back(file);
   const auto read = [=] {
-    HostSystem system{read_matrix(matrix, block_size), {}};
-    system.rhs = rhs ? read_vector(*rhs, system.matrix.size()) : row_sums(system.matrix);
+    MatrixFile file = read_matrix_file(matrix, square_for_blocks(block_size));
+    const int size = block_size.value_or(file.block_size());
+    HostSystem system{assemble(std::move(file.entries), size), std::move(file.rhs)};
+    if (rhs) system.rhs = read_vector(*rhs, system.matrix.size());
+    system.rhs_is_row_sums = system.rhs.empty();
+    if (system.rhs_is_row_sums) system.rhs = row_sums(system.matrix);
     return system;
   };
   return {matrix.filename().string(), files, read};

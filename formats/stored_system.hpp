@@ -13,6 +13,7 @@ namespace breccia {
 struct HostSystem {
   HostMatrix matrix;
   std::vector<double> rhs;
+  bool rhs_is_row_sums = false;  ///< The files held no right-hand side, so it is A * ones.
 };
 
 struct StoredSystem {
@@ -21,8 +22,8 @@ struct StoredSystem {
   std::function<HostSystem()> read;
 };
 
-/// A system in Matrix Market files. Without `rhs`, b = A * ones. Here and below, a block size
-/// overrides that of the files.
+/// A system in any files that `read_matrix_file` takes. Without `rhs`, b is the one appended to the
+/// matrix, or else A * ones. Here and below, a block size overrides that of the files.
 StoredSystem system_in_files(const std::filesystem::path& matrix, const std::optional<std::filesystem::path>& rhs,
                              std::optional<int> block_size = std::nullopt);
 

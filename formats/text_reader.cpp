@@ -1,8 +1,5 @@
-#include <zlib.h>
-
 #include <algorithm>
 #include <breccia/formats/text_reader.hpp>
-#include <cerrno>
 #include <cstring>
 
 namespace breccia {
@@ -10,7 +7,6 @@ namespace breccia {
 namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t(1) << 18;
-constexpr std::uintmax_t best_gzip_ratio = 1032;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // std::from_chars takes no plus sign.
@@ -24,33 +20,35 @@ std::errc parse_whole(std::string_view word, Number& value) {
   return end == word.data() + word.size() ? error : std::errc::invalid_argument;
 }
 
+// Fortran writes D for E, and leaves the letter out before an exponent of three digits.
+std::string as_c_writes_it(std::string_view word) {
+  std::string number(without_plus(word));
+  std::replace_if(
+      number.begin(), number.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  const std::size_t sign = number.find_last_of("+-");
+  if (sign != std::string::npos && sign + 4 == number.size() && number.find('.') < sign &&
+      TextReader::is_digit(number[sign - 1]))
+    number.insert(sign, "e");
+  return number;
+}
+
 }  // namespace
 
-TextReader::TextReader(const std::filesystem::path& path)
-    : name_(path.string()),
-      file_(nullptr, gzclose),
+TextReader::TextReader(InputFile& file)
+    : file_(file),
       buffer_(buffer_bytes + 1, '\n'),
       cursor_(buffer_.data()),
       lines_end_(cursor_ + 1),
-      data_end_(lines_end_) {
-  file_.reset(gzopen(name_.c_str(), "rb"));
-  if (!file_) breccia::fail("cannot read ", name_, ": ", std::strerror(errno));
-  if (std::filesystem::is_regular_file(path)) file_bytes_ = std::filesystem::file_size(path);
-}
+      data_end_(lines_end_) {}
 
-std::optional<std::uintmax_t> TextReader::most_text_bytes() const {
-  if (!file_bytes_) return std::nullopt;
-  return *file_bytes_ * (gzdirect(file_.get()) != 0 ? 1 : best_gzip_ratio);
-}
-
-bool TextReader::next_line() {
+bool TextReader::next_unusual_line() {
   while (!at_line_end()) ++cursor_;
   do {
     const bool carriage_return = *cursor_++ == '\r';
     if (carriage_return && cursor_ != lines_end_ && *cursor_ == '\n') ++cursor_;
     if (cursor_ == lines_end_ && !refill()) return false;
     if (++line_ == 1 && std::string_view(cursor_, lines_end_ - cursor_).substr(0, 3) == byte_order_mark) cursor_ += 3;
-    skip_blanks();
+    skip_blanks(cursor_);
   } while (at_line_end());
   return true;
 }
@@ -59,13 +57,7 @@ bool TextReader::refill() {
   char* const start = buffer_.data();
   const std::size_t carried = data_end_ - lines_end_;
   std::memmove(start, lines_end_, carried);
-  const int count = gzread(file_.get(), start + carried, unsigned(buffer_bytes - carried));
-  int code = Z_OK;
-  gzerror(file_.get(), &code);
-  if (code == Z_ERRNO) breccia::fail("cannot read ", name_, ": ", std::strerror(errno));
-  if (code != Z_OK) breccia::fail(name_, ": the gzip data is ", code == Z_BUF_ERROR ? "cut short" : "corrupt");
-
-  const std::size_t size = carried + count;
+  const std::size_t size = carried + file_.read(start + carried, buffer_bytes - carried);
   cursor_ = start;
   if (size < buffer_bytes) {  // the end of the file, whose last line may lack its ending
     const bool ended = size > 0 && is_line_end(start[size - 1]);
@@ -88,7 +80,7 @@ std::string_view TextReader::word() {
   const char* const begin = cursor_;
   while (!is_blank(*cursor_) && !at_line_end()) ++cursor_;
   const std::string_view found(begin, cursor_ - begin);
-  skip_blanks();
+  skip_blanks(cursor_);
   return found;
 }
 
@@ -104,9 +96,7 @@ std::int64_t TextReader::unusual_integer(const char* what, std::int64_t least, s
 double TextReader::unusual_real() {
   const std::string_view found = word();
   if (found.empty()) fail("the line ends before the value");
-  std::string digits(without_plus(found));
-  std::replace_if(
-      digits.begin(), digits.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  const std::string digits = as_c_writes_it(found);
   double value = 0;
   const std::errc error = parse_whole(digits, value);
   if (error == std::errc::result_out_of_range) {  // a wider type tells underflow, which is zero, from overflow
@@ -117,6 +107,14 @@ double TextReader::unusual_real() {
   if (error != std::errc()) fail("the value ", quote(found), " is not a number");
   if (!std::isfinite(value)) fail("the value ", quote(found), " is not finite");
   return value;
+}
+
+// Text pasted from a web page or a document can look right and not be.
+const char* TextReader::invisible_cause() const {
+  const char* begin = cursor_;
+  while (begin != buffer_.data() && !is_line_end(begin[-1])) --begin;
+  const std::string_view line(begin, std::find_if(cursor_, lines_end_, is_line_end) - begin);
+  return line.find("\xC2\xA0") != std::string_view::npos ? " (the line has a no-break space; use plain ones)" : "";
 }
 
 std::string TextReader::quote(std::string_view word) {

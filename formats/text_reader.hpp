@@ -1,28 +1,29 @@
 #pragma once
 
 #include <breccia/core/error.hpp>
+#include <breccia/formats/input_file.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct gzFile_s;
-
 namespace breccia {
 
-/// Streams a text file, plain or gzipped, as lines of words. Lines end in LF, CRLF or CR. A word
+/// Streams a text file as lines of words. Lines end in LF, CRLF or CR. A word
 /// is read whole or refused, with the file and the line.
 class TextReader {
  public:
-  explicit TextReader(const std::filesystem::path& path);
+  explicit TextReader(InputFile& file);
 
   /// Moves to the first word of the next line that has one. Returns false at the end of the file.
-  bool next_line();
+  bool next_line() {
+    if (*cursor_ != '\n' || cursor_ + 1 == lines_end_ || !is_digit(cursor_[1])) return next_unusual_line();
+    ++cursor_;
+    ++line_;
+    return true;
+  }
   /// The first character of the next word, or that of the line's end.
   char peek() const { return *cursor_; }
   bool at_line_end() const { return is_line_end(*cursor_); }
@@ -31,52 +32,53 @@ class TextReader {
   std::string_view word();
   /// The next word, which must be a whole number within the bounds. `what` names it in errors.
   std::int64_t integer(const char* what, std::int64_t least, std::int64_t most) {
-    std::int64_t value = 0;
-    const bool plain = take(value, [&] { return value >= least && value <= most; });
-    return plain ? value : unusual_integer(what, least, most);
+    const char* end = cursor_;
+    std::uint64_t value = 0;
+    for (; is_digit(*end); ++end) value = 10 * value + (*end - '0');
+    const bool plain =
+        end != cursor_ && end - cursor_ <= 18 && std::int64_t(value) >= least && std::int64_t(value) <= most;
+    return plain && end_word(end) ? std::int64_t(value) : unusual_integer(what, least, most);
   }
   /// The next word, which must be a finite number as C or Fortran writes it.
   double real() {
     double value = 0;
-    return take(value, [&] { return std::isfinite(value); }) ? value : unusual_real();
+    const auto [end, error] = std::from_chars(cursor_, lines_end_, value);
+    return error == std::errc() && std::isfinite(value) && end_word(end) ? value : unusual_real();
   }
 
-  /// The size on disk; none for a pipe.
-  std::optional<std::uintmax_t> file_bytes() const { return file_bytes_; }
-  /// A bound on the length of the text; none for a pipe.
-  std::optional<std::uintmax_t> most_text_bytes() const;
+  const InputFile& file() const { return file_; }
 
   /// Throws an Error that names the file and the current line.
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    breccia::fail(name_, line_ > 0 ? text(':', line_) : "", ": ", parts...);
+    breccia::fail(file_.name(), line_ > 0 ? text(':', line_) : "", ": ", parts..., invisible_cause());
   }
   /// `word` as an error shows it: short, printable and in quotes.
   static std::string quote(std::string_view word);
 
+  static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-  void skip_blanks() {
-    while (is_blank(*cursor_)) ++cursor_;
+  void skip_blanks(const char* from) {
+    while (is_blank(*from)) ++from;
+    cursor_ = from;
   }
-
-  // The fast path: consumes the next word if std::from_chars reads all of it and it is valid.
-  template <class Number, class Valid>
-  bool take(Number& value, const Valid& valid) {
-    const auto [end, error] = std::from_chars(cursor_, lines_end_, value);
-    if (error != std::errc() || !(is_blank(*end) || is_line_end(*end)) || !valid()) return false;
-    cursor_ = end;
-    skip_blanks();
+  // Moves on to the next word, if the current one ends at `end`.
+  bool end_word(const char* end) {
+    if (!is_blank(*end) && !is_line_end(*end)) return false;
+    skip_blanks(end);
     return true;
   }
+
+  bool next_unusual_line();
   std::int64_t unusual_integer(const char* what, std::int64_t least, std::int64_t most);
   double unusual_real();
   bool refill();
+  const char* invisible_cause() const;
 
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::optional<std::uintmax_t> file_bytes_;
+  InputFile& file_;
   // Whole lines run from cursor_ to lines_end_, so that no scan needs a bound. The start of one
   // more line follows, up to data_end_.
   std::vector<char> buffer_;

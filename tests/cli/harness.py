@@ -1,4 +1,4 @@
-"""Runs `breccia solve` on files that a test writes, and checks its answers with SciPy.
+"""Runs `breccia` on files that a test writes, and checks its answers with SciPy.
 
 BRECCIA_PROGRAM names the program, and BRECCIA_SHARED_DIR the folder that holds data/.
 """
@@ -6,6 +6,7 @@ BRECCIA_PROGRAM names the program, and BRECCIA_SHARED_DIR the folder that holds 
 import json
 import os
 import subprocess
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
@@ -56,6 +57,13 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
+    def unpack(self, name):
+        path = SHARED / "data" / f"{name}.tar.xz"
+        if not path.exists():
+            self.skipTest(f"{path} is absent")
+        with tarfile.open(path) as archive:
+            archive.extractall(self.folder)
+
     def command(self, *arguments):
         return [PROGRAM, *map(str, arguments)]
 
@@ -72,6 +80,9 @@ class ProgramTest(unittest.TestCase):
         report = parse_strict_json(done.stdout.decode())
         self.assertEqual(done.returncode == 0, all(each["status"] == "converged" for each in report["systems"]))
         return report
+
+    def info(self, *arguments):
+        return parse_strict_json(self.run_program("info", "--json", *arguments).stdout.decode())
 
     def assert_refused(self, words, *arguments):
         done = self.run_program(*arguments, status=2)

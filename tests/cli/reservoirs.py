@@ -1,14 +1,13 @@
 """With no options, the program solves real reservoir Jacobians, by a residual that SciPy computes."""
 
 import re
-import tarfile
 import unittest
 
 import numpy as np
 import scipy.io
 import scipy.sparse as sparse
 
-from harness import SHARED, ProgramTest, read_vector
+from harness import ProgramTest, read_vector
 
 
 def exported_systems(folder):
@@ -28,14 +27,19 @@ def dumped_systems(folder):
         yield scipy.io.mmread(str(matrix)), read_vector(folder / matrix.name.replace("_matrix_", "_rhs_"))
 
 
-class Reservoirs(ProgramTest):
-    def unpack(self, name):
-        path = SHARED / "data" / f"{name}.tar.xz"
-        if not path.exists():
-            self.skipTest(f"{path} is absent")
-        with tarfile.open(path) as archive:
-            archive.extractall(self.folder)
+def joined_system(folder):
+    """The one system of a parallel dump of 3 x 3 blocks: the sum of each rank's own rows."""
+    parts = []
+    for path in folder.glob("*_matrix_istl_*.mm"):
+        table = np.loadtxt(path.with_suffix(".idx"), dtype=int, comments="neighbours")
+        to_global = sparse.kron(sparse.coo_matrix((np.ones(len(table)), table.T[:2]), (300, len(table))), np.eye(3))
+        own = to_global @ sparse.diags(np.repeat(table[np.argsort(table[:, 1]), 2] == 1, 3).astype(float))
+        rhs = read_vector(folder / path.name.replace("_matrix_", "_rhs_"))
+        parts.append((own @ scipy.io.mmread(str(path)) @ to_global.T, own @ rhs))
+    yield tuple(map(sum, zip(*parts)))
 
+
+class Reservoirs(ProgramTest):
     def check_sequence(self, name, read_systems, count, block_size):
         with self.subTest(name):
             report = self.solve(name, "-o", "x")
@@ -62,11 +66,16 @@ class Reservoirs(ProgramTest):
         self.check_sequence("flow-dumps/spe1", dumped_systems, count=5, block_size=3)
         self.check_sequence("flow-dumps/spe3-wells-left-out", dumped_systems, count=2, block_size=3)
 
-    def test_parallel_dump_is_refused(self):
+    def test_parallel_dump(self):
         self.unpack("small-systems")
-        dump = self.folder / "flow-dumps/spe1-three-ranks"
-        for path in [dump, *dump.glob("*_matrix_*.mm")]:
-            self.assert_refused("parallel dump", "solve", path)
+        name = "flow-dumps/spe1-three-ranks"
+        self.check_sequence(name, joined_system, count=1, block_size=3)
+        ((matrix, rhs),) = joined_system(self.folder / name)
+        for path in (self.folder / name).glob("*_matrix_*.mm"):
+            self.solve(path, str(path).replace("_matrix_", "_rhs_"), "-o", "x.mtx")
+            self.assert_solved(matrix, rhs, "x.mtx")
+            self.run_program("convert", path, "a.mtx")
+            np.testing.assert_array_equal(scipy.io.mmread(str(self.folder / "a.mtx")).toarray(), matrix.toarray())
 
     def test_harwell_boeing_reservoir_matrices(self):
         self.unpack("matrices")

@@ -65,22 +65,67 @@ TEST_F(FlowDump, RefusesMissingAndRepeatedParts) {
   EXPECT_THAT(listing(), fails_with("are the same part"));
 }
 
-TEST_F(FlowDump, RefusesAParallelDumpByAnyOfItsSigns) {
-  const std::string stem = "prob_1_time_0__nit_0_matrix_istl_";
-  const auto refused = fails_with("parallel dump");
-  const std::filesystem::path first = write_matrix(stem + "0.mm");
-  const auto open_first = [&] { system_in_files(first, std::nullopt); };
-  EXPECT_THAT(system_in_files(first, std::nullopt).read().rhs, ElementsAre(3, 4));
+// Three cells of 2 x 2 with the global indices 4, 7 and 9, on ranks 0 and 2; rank 1 has none. The rows
+// of ghosts hold rubbish.
+class ParallelDump : public Dump {
+ protected:
+  ParallelDump() {
+    write_rank(0, "4 1 1 1\n7 2 3 1\n9 0 1 1\nneighbours: 2", "6 6 4\n1 2 1\n3 3 2\n4 6 3\n5 5 99\n",
+               "6 1\n5\n6\n1\n2\n99\n99\n");
+    write_rank(1, "neighbours:", "0 0 0\n", "0 1\n");
+    write_rank(2, "7 0 1 1\r\n9 1 2 1\r\nneighbours: 0\r\n", "4 4 3\n1 1 4\n2 3 5\n4 4 99\n", "4 1\n3\n4\n99\n99\n");
+  }
 
-  const std::filesystem::path indices = write(stem + "0.idx", "7 0 1 1\nneighbours: 1");
-  EXPECT_THAT(open_first, refused);
-  EXPECT_THAT(listing(), refused);
-  std::filesystem::remove(indices);
+  static std::string name(const char* part, int rank, const char* ending) {
+    return text("prob_1_time_0__nit_0_", part, "_istl_", rank, ending);
+  }
+  void write_rank(int rank, const std::string& indices, const std::string& matrix, const std::string& rhs) const {
+    write(name("matrix", rank, ".mm"),
+          "%%MatrixMarket matrix coordinate real general\n% ISTL_STRUCT blocked 2 2\n" + matrix);
+    write(name("rhs", rank, ".mm"), "%%MatrixMarket matrix array real general\n% ISTL_STRUCT blocked 2 1\n" + rhs);
+    for (const char* const part : {"matrix", "rhs"}) write(name(part, rank, ".idx"), indices);
+  }
+  auto reading() const {
+    return [this] { labels(); };
+  }
+};
 
-  const std::filesystem::path second = write_matrix(stem + "1.mm");
-  EXPECT_THAT(open_first, refused);
-  EXPECT_THAT([&] { system_in_files(second, std::nullopt); }, refused);
-  EXPECT_THAT(listing(), refused);
+TEST_F(ParallelDump, IsJoinedInGlobalOrderFromTheFolderOrFromAnyRank) {
+  std::vector<double> expected(36);
+  expected[0] = 2, expected[6 + 3] = 3, expected[12 + 2] = 4, expected[18 + 4] = 5, expected[24 + 5] = 1;
+  std::vector<StoredSystem> systems = systems_in_folder(folder);
+  ASSERT_EQ(systems.size(), 1U);
+  for (int rank = 0; rank < 3; ++rank)
+    systems.push_back(system_in_files(folder / name("matrix", rank, ".mm"), folder / name("rhs", rank, ".mm")));
+  for (const StoredSystem& stored : systems) {
+    EXPECT_EQ(stored.files.size(), 12U);
+    const HostSystem system = stored.read();
+    EXPECT_EQ(system.matrix.block_size, 2);
+    EXPECT_EQ(dense(system.matrix), expected);
+    EXPECT_THAT(system.rhs, ElementsAre(1, 2, 3, 4, 5, 6));
+  }
+}
+
+TEST_F(ParallelDump, RefusesMissingFiles) {
+  std::filesystem::remove(folder / name("matrix", 2, ".idx"));
+  EXPECT_THAT(reading(), fails_with("parallel dump, which lacks " + (folder / name("matrix", 2, ".idx")).string()));
+  std::filesystem::remove(folder / name("matrix", 2, ".mm"));
+  EXPECT_THAT(reading(), fails_with("owns the global index 7; are the files of rank 2 missing?"));
+  std::filesystem::remove(folder / name("matrix", 0, ".mm"));
+  EXPECT_THAT(reading(), fails_with(name("matrix", 0, ".mm")));
+}
+
+TEST_F(ParallelDump, RefusesFaultyIndices) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"7 0 1 1\n9 1 1 1\n", "give the global index 9 two owners"},
+      {"7 0 1 1\n9 0 3 1\n", "2.idx: the local index 0 occurs twice"},
+      {"7 0 1 1\n9 2 3 1\n", "2.idx: the local index 1 is missing"},
+      {"7 0 1 1\n9 1 4 1\n", "2.idx:2: the attribute is '4'"},
+      {"7 0 1 1\n", "2.mm:3: there are 4 rows in blocks of 2, but"}};
+  for (const auto& [indices, words] : cases) {
+    write(name("matrix", 2, ".idx"), indices);
+    EXPECT_THAT(reading(), fails_with(words));
+  }
 }
 
 class OpmExport : public Dump {

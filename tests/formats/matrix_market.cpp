@@ -1,6 +1,6 @@
-#include <zlib.h>
-
+#include <breccia/formats/file_progress.hpp>
 #include <breccia/formats/matrix_market.hpp>
+#include <breccia/tests/formats/bytes.hpp>
 #include <breccia/tests/formats/scratch_folder.hpp>
 #include <random>
 
@@ -16,14 +16,6 @@ class MatrixMarket : public ScratchFolder {
  protected:
   HostMatrix read(const std::string& bytes, std::optional<int> block_size = std::nullopt) const {
     return read_matrix(write("a.mtx", bytes), block_size);
-  }
-
-  std::string gzip(const std::string& bytes) const {
-    const std::filesystem::path path = folder / "packed.gz";
-    gzFile file = gzopen(path.c_str(), "wb1");
-    gzfwrite(bytes.data(), 1, bytes.size(), file);
-    gzclose(file);
-    return contents(path);
   }
 };
 
@@ -67,6 +59,42 @@ TEST_F(MatrixMarket, ReadsRandomEntriesForEveryBlockSizeAndLineEnding) {
   }
 }
 
+// The order of block CSR takes a shortcut, which any departure from it must leave.
+TEST_F(MatrixMarket, ReadsWholeBlocksInOrderAndAlmostInOrder) {
+  std::vector<MatrixEntry> ordered;
+  for (const auto& [row, column] : {std::pair(0, 0), {0, 4}, {2, 2}, {4, 2}, {4, 4}})
+    for (int i = 0; i < 4; ++i) ordered.push_back({row + i / 2, column + i % 2, double(ordered.size() + 1)});
+  std::vector<std::vector<MatrixEntry>> cases(6, ordered);
+  std::swap(cases[1][5], cases[1][6]);
+  std::rotate(cases[2].begin(), cases[2].begin() + 4, cases[2].begin() + 8);
+  cases[3].resize(16);
+  cases[4].insert(cases[4].end(), ordered.end() - 4, ordered.end());
+  for (int k = 4; k < 8; ++k) --cases[5][k].column;
+  for (const std::vector<MatrixEntry>& entries : cases) {
+    Values expected(36);
+    for (const MatrixEntry& entry : entries) expected[entry.row * 6 + entry.column] += entry.value;
+    const HostMatrix matrix = assemble(6, 2, entries);
+    EXPECT_EQ(dense(matrix), expected);
+    EXPECT_TRUE(std::is_sorted(matrix.columns.begin(), matrix.columns.begin() + matrix.row_offsets[1]));
+    EXPECT_THAT(Values(matrix.columns.end() - 2, matrix.columns.end()), ElementsAre(1, 2));
+  }
+}
+
+TEST_F(MatrixMarket, ReportsProgressWhileWritingAndReading) {
+  Values shares;
+  const FileProgress progress([&](double share) { shares.push_back(share); });
+  const auto expect_steady_progress = [&] {
+    EXPECT_GT(shares.size(), 3U);
+    EXPECT_TRUE(std::is_sorted(shares.begin(), shares.end()));
+    EXPECT_EQ(shares.back(), 1);
+    shares.clear();
+  };
+  write_vector(folder / "x.mtx", Values(100'000, 1.0 / 3));
+  expect_steady_progress();
+  read_vector(folder / "x.mtx", 100'000);
+  expect_steady_progress();
+}
+
 TEST_F(MatrixMarket, CountsACrlfThatStraddlesTheBufferOnce) {
   constexpr int lines = 200'000;
   std::string blank_lines;
@@ -103,15 +131,16 @@ TEST_F(MatrixMarket, ReadsTextAsPeopleWriteIt) {
 }
 
 TEST_F(MatrixMarket, ReadsNumbersAsCAndFortranWriteThem) {
-  const std::vector<std::pair<std::string, double>> cases{{".45", 0.45}, {"-.5", -0.5},      {"+1", 1},
-                                                          {"12.", 12},   {"1.0D+00", 1},     {"+2.5d-1", 0.25},
-                                                          {"1E3", 1e3},  {"5e-324", 5e-324}, {"1e-400", 0}};
+  const std::vector<std::pair<std::string, double>> cases{
+      {".45", 0.45},     {"-.5", -0.5}, {"+1", 1},          {"12.", 12},   {"1.0D+00", 1},
+      {"+2.5d-1", 0.25}, {"1E3", 1e3},  {"5e-324", 5e-324}, {"1e-400", 0}, {"-0.25-100", -0.25e-100}};
   for (const auto& [word, value] : cases)
     EXPECT_THAT(read(text(general, "1 1 1\n1 1 ", word)).values, ElementsAre(value)) << word;
 }
 
 TEST_F(MatrixMarket, RefusesAValueThatIsNotWhollyAFiniteNumber) {
-  for (const char* const word : {"1,5", "1.5x", "1e", "1.2.3", "0x10", "+-1", "+", "nan", "-inf", "+Infinity", "1e310"})
+  for (const char* const word :
+       {"1,5", "1.5-3", "1.5x", "1e", "1.2.3", "0x10", "+-1", "+", "nan", "-inf", "+Infinity", "1e310"})
     EXPECT_THAT([&] { read(text(general, "1 1 1\n1 1 ", word)); }, fails_with(text("a.mtx:3: the value '", word, "'")));
 }
 
@@ -126,13 +155,16 @@ TEST_F(MatrixMarket, NamesTheLineAndTheCauseOfAFault) {
       {"%%MatrixMarket matrix array pattern general\n", "a.mtx:1: an array has values"},
       {"%%MatrixMarket matrix array real symmetric\n2 3\n", "a.mtx:2: a matrix of 2 x 3 cannot have a symmetry"},
       {"%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "(2, 1) and (1, 2) are both stored"},
-      {general + "%%AMGX 1 1 base0\n1 1 1\n1 1 1\n", "a.mtx:2: AmgX"},
-      {"%%NVAMG diagonal\n" + general, "a.mtx:1: AmgX"},
+      {general + "1 1 2\n1 1 1e308\n1 1 1e308\n", "the entries at (1, 1) have a sum outside the range"},
+      {"\xFF\xFE%", "a.mtx is UTF-16 text"},
+      {general + "1 1 1\n1 1\u00A01\n", "the line has a no-break space"},
+      {"BZh91AY", "a.mtx is compressed with bzip2"},
+      {gzip(std::string(257, '\0') + "ustar"), "a.mtx is a tar archive"},
       {general + "% ISTL_STRUCT blocked 2 1\n2 2 0\n", "blocks of 2 x 1 are not square"},
       {general + "% ISTL_STRUCT blocked 9000 9000\n9000 9000 0\n", "the block size is 9000"},
       {general + "% no more\n", "a.mtx:2: the file ends before the line of sizes"},
       {general + "2 2\n", "a.mtx:2: the line ends before the number of entries"},
-      {general + "0 0 0\n", "a.mtx:2: the number of rows is '0'"},
+      {general + "0 0 0\n", "a.mtx:2: the matrix has no rows"},
       {general + "3000000000 3000000000 1\n", "a.mtx:2: the number of rows is '3000000000'"},
       {general + "2 3 1\n1 1 1\n", "a.mtx:2: the matrix is 2 x 3, but must be square"},
       {general + "2 2 1\n0 1 1\n", "a.mtx:3: the row index is '0', but must be a whole number from 1 to 2"},
@@ -154,6 +186,8 @@ TEST_F(MatrixMarket, RefusesHugeSizesInATinyFile) {
   EXPECT_THAT([&] { read(gzip(promise)); }, fails_with("a.mtx:2: the header promises"));
   EXPECT_THAT([&] { read("%%MatrixMarket matrix array real general\n2000000000 2000000000\n1\n"); },
               fails_with("a.mtx:2: the header promises"));
+  EXPECT_THAT([&] { read_matrix_file(write("a.mtx", general + "1 2000000000 0\n")); },
+              fails_with("empty rows or columns"));
   EXPECT_THAT([&] { read(general + "2000000000 2000000000 1\n1 1 1\n"); }, fails_with("rows but only 1 entries"));
 }
 
