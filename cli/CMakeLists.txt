@@ -7,11 +7,18 @@ target_link_libraries(breccia_console PUBLIC breccia_files breccia_options PRIVA
 
 # What every program that runs the solver shares.
 breccia_library(breccia_cli program.cpp)
-target_link_libraries(breccia_cli PUBLIC breccia_console Kokkos::kokkos)
+target_link_libraries(breccia_cli PUBLIC breccia_console breccia_core)
+if(BRECCIA_MPI)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  target_sources(breccia_cli PRIVATE launch_mpi.cpp)
+  target_link_libraries(breccia_cli PRIVATE breccia::mpi OpenMP::OpenMP_CXX)
+else()
+  target_sources(breccia_cli PRIVATE launch_alone.cpp)
+endif()
 
 # The commands on files, which need no Kokkos either.
 breccia_library(breccia_file_commands convert.cpp info.cpp matrix_input.cpp)
 target_link_libraries(breccia_file_commands PUBLIC breccia_console PRIVATE nlohmann_json::nlohmann_json)
 
 breccia_program(breccia main.cpp solution_paths.cpp solve.cpp)
-target_link_libraries(breccia PRIVATE breccia_cli breccia_file_commands breccia::breccia)
+target_link_libraries(breccia PRIVATE breccia_cli breccia_distribution breccia_file_commands breccia_saved breccia::breccia)

@@ -20,6 +20,13 @@ std::string command_names(const CLI::App& app) {
 
 }  // namespace
 
+Options Settings::over(const std::map<std::string, std::string>& saved) const {
+  Options merged = options;
+  for (const auto& [key, value] : saved)
+    if (given.count(key) == 0) merged.set(key, value);
+  return merged;
+}
+
 CommandLine::CommandLine(const std::string& name, const std::string& description)
     : app_(std::make_shared<CLI::App>(description, name)) {
   app_->set_version_flag("--version", name + " " BRECCIA_VERSION);
@@ -53,10 +60,11 @@ void CommandLine::add_required(const std::string& name, std::string& variable, c
 
 void CommandLine::add_settings(Settings& settings) {
   add("--json", "", &settings.json, "Print one JSON object in place of the table.");
+  add("--metrics", "", &settings.metrics, "Add the times by phase, and the AMG hierarchy, to the table.");
   // CLI11 calls these back in the order in which they are added, so the flags override the file.
   const auto read_config = [&settings](const std::string& path) {
     settings.config = path;
-    read_config_file(path, settings.options);
+    for (const std::string& key : read_config_file(path, settings.options)) settings.given.insert(key);
   };
   app_->add_option_function<std::string>("--config", read_config, "Solver options as a JSON object; flags override it.")
       ->type_name("FILE.json");
@@ -66,9 +74,11 @@ void CommandLine::add_settings(Settings& settings) {
     std::replace(flag.begin(), flag.end(), '_', '-');
     const auto set = [&settings, &option, flag](const std::string& value) {
       if (!option.set(settings.options, value)) fail(flag, " is '", value, "', but must be ", option.range);
+      settings.given.insert(option.key);
     };
+    const std::string usual = option.get(settings.options);
     const std::string help =
-        text(option.help, "\nTakes ", option.range, "; default ", option.get(settings.options), '.');
+        text(option.help, "\nTakes ", option.range, "; default ", usual.empty() ? "none" : usual, '.');
     app_->add_option_function<std::string>(flag, set, help)->type_name("VALUE")->take_last()->group("Solver options");
   }
 }

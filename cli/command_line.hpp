@@ -1,8 +1,10 @@
 #pragma once
 
 #include <breccia/solvers/options.hpp>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,6 +20,11 @@ struct Settings {
   Options options;     ///< The program's defaults, overridden by --config and then by the flags.
   std::string config;  ///< The file that --config named, if any.
   bool json = false;
+  bool metrics = false;
+  std::set<std::string> given;  ///< The keys of the options that --config and the flags set.
+
+  /// The options of a saved system, overridden by those.
+  Options over(const std::map<std::string, std::string>& saved) const;
 };
 
 /// The arguments of a program, or of one of its commands. Variables are held by reference, and
@@ -37,7 +44,7 @@ class CommandLine {
   void add(const std::string& names, const std::string& value, Variable variable, const std::string& help);
   /// A positional argument that must be given.
   void add_required(const std::string& name, std::string& variable, const std::string& help);
-  /// Adds a flag for each row of `option_table`, and --config and --json.
+  /// Adds a flag for each row of `option_table`, and --config, --json and --metrics.
   void add_settings(Settings& settings);
 
   /// Returns false if the arguments only asked for the help or the version, which it has printed.

@@ -7,6 +7,7 @@ namespace breccia::cli {
 
 /// Sets the options that a JSON object names, as in {"precond": "ilu0", "max_iterations": 200}.
 /// Throws an Error that names the file.
-void read_config_file(const std::string& path, Options& options);
+/// Returns the keys that it set.
+std::vector<std::string> read_config_file(const std::string& path, Options& options);
 
 }  // namespace breccia::cli

@@ -1,8 +1,9 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <breccia/cli/launch.hpp>
 #include <breccia/cli/program.hpp>
 #include <breccia/core/error.hpp>
 #include <cstdlib>
-#include <iostream>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -16,6 +17,9 @@ enum ExitStatus { success = 0, not_converged = 1, bad_input = 2 };
 
 void start_kokkos(std::unique_ptr<Kokkos::ScopeGuard>& guard, std::vector<char*> arguments) {
   setenv("KOKKOS_DISABLE_WARNINGS", "1", 1);  // it prints them on standard output
+  const auto names_device = [](std::string_view argument) { return argument.find("device") != std::string_view::npos; };
+  if (launch().gpu && std::none_of(arguments.begin() + 1, arguments.end(), names_device))
+    setenv("KOKKOS_DEVICE_ID", std::to_string(*launch().gpu).c_str(), 0);
   int count = int(arguments.size());
   arguments.push_back(nullptr);
   try {
@@ -27,6 +31,7 @@ void start_kokkos(std::unique_ptr<Kokkos::ScopeGuard>& guard, std::vector<char*>
 }
 
 ExitStatus run(int argc, char** argv, const CommandLine& command_line, const std::function<bool()>& body) {
+  launch();
   // Kokkos sees only its own arguments, since it would also act on such as --help and --threads.
   std::vector<char*> for_kokkos{argv[0]};
   std::vector<std::string> arguments;
@@ -48,13 +53,12 @@ ExitStatus run(int argc, char** argv, const CommandLine& command_line, const std
 
 int run_program(int argc, char** argv, const CommandLine& command_line, const std::function<bool()>& body) {
   try {
-    return run(argc, argv, command_line, body);
+    return land(run(argc, argv, command_line, body), "");
   } catch (const std::bad_alloc&) {
-    std::cerr << command_line.name() << ": out of memory\n";
+    return land(bad_input, command_line.name() + ": out of memory\n");
   } catch (const std::exception& error) {
-    std::cerr << command_line.name() << ": " << error.what() << '\n';
+    return land(bad_input, text(command_line.name(), ": ", error.what(), '\n'));
   }
-  return bad_input;
 }
 
 }  // namespace breccia::cli

@@ -6,7 +6,7 @@
 namespace breccia::cli {
 
 /// The whole of `main`: parses the arguments, hands those named --kokkos-* to Kokkos, and calls
-/// `body` while Kokkos runs. `body` returns whether every system converged.
+/// `body` while Kokkos runs, and MPI if a launcher started the program. `body` returns whether every system converged.
 ///
 /// Returns the exit status: 0 if all converged, 1 if some did not, and 2 for bad usage or an
 /// exception, whose message goes to standard error.

@@ -30,20 +30,20 @@ void print_fact(std::string key, const std::string& value) {
 
 }  // namespace
 
-Report::Report(bool json, const std::string& backend, int ranks) : json_(json) {
+Report::Report(const Settings& settings, const std::string& backend, int ranks)
+    : json_(settings.json), show_metrics_(settings.metrics) {
   set("backend", backend);
   set("ranks", ranks);
 }
 
-void Report::add_analysis(double seconds) {
+void Report::add_solver(const Metrics& metrics, const std::vector<AmgLevel>& hierarchy) {
   ++analyses_;
-  analyse_seconds_ += seconds;
+  metrics_.add(metrics);
+  hierarchy_ = hierarchy;
 }
 
-void Report::add_system(const std::string& name, const Result& result, const Options& chosen,
-                        double set_values_seconds) {
+void Report::add_system(const std::string& name, const Result& result, const Options& chosen) {
   systems_.push_back({name, result, chosen});
-  systems_.back().result.upload_seconds += set_values_seconds;
   if (!json_) print_last_system();
   if (result.status != Status::converged)
     std::cerr << "system " << systems_.size() - 1 << " (" << name << ") did not converge: " << result.message << '\n';
@@ -89,17 +89,18 @@ void Report::print_totals() {
     solve_seconds += system.result.solve_seconds;
   }
   std::printf("\n%zu of %zu converged, in %s iterations: analyse %.2f ms, update %.2f ms, solve %.2f ms\n", converged(),
-              systems_.size(), text(iterations).c_str(), 1e3 * analyse_seconds_, 1e3 * update_seconds,
+              systems_.size(), text(iterations).c_str(), 1e3 * analyse_seconds(), 1e3 * update_seconds,
               1e3 * solve_seconds);
   if (analyses_ > 1) print_fact("analyses", text(analyses_));
   print_new_facts();
+  if (show_metrics_) std::printf("\n%s\n%s", metrics_.table().c_str(), breccia::describe(hierarchy_).c_str());
 }
 
 void Report::print_json() const {
   Json report;
   for (const auto& [key, value] : facts_) report[key] = std::visit([](const auto& each) { return Json(each); }, value);
   report["analyses"] = analyses_;
-  report["analyse_seconds"] = analyse_seconds_;
+  report["analyse_seconds"] = analyse_seconds();
   Json& systems = report["systems"] = Json::array();
   for (const auto& [label, result, chosen] : systems_)
     systems.push_back({{"name", label},
@@ -107,6 +108,7 @@ void Report::print_json() const {
                        {"iterations", result.iterations},
                        {"relative_residual", result.relative_residual},
                        {"convergence_rate", result.convergence_rate},
+                       {"history", result.history},
                        {"failed_row", value_or_null(result.failed_row)},
                        {"message", result.message},
                        {"method", name(chosen.method)},
@@ -117,6 +119,10 @@ void Report::print_json() const {
                        {"update_seconds", result.update_seconds},
                        {"solve_seconds", result.solve_seconds},
                        {"download_seconds", result.download_seconds}});
+  report["metrics"] = Json::parse(metrics_.json());
+  Json& levels = report["hierarchy"] = Json::array();
+  for (const auto& [rows, entries, ranks] : hierarchy_)
+    levels.push_back({{"rows", rows}, {"entries", entries}, {"ranks", ranks}});
   // File names need not be UTF-8.
   std::puts(report.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
 }

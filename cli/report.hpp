@@ -1,6 +1,7 @@
 #pragma once
 
-#include <breccia/solvers/options.hpp>
+#include <breccia/cli/command_line.hpp>
+#include <breccia/solvers/metrics.hpp>
 #include <breccia/solvers/result.hpp>
 #include <cstdint>
 #include <optional>
@@ -20,7 +21,7 @@ class Report {
   using Value = std::variant<std::int64_t, double, std::string>;
 
   /// `backend` is the execution space's name.
-  Report(bool json, const std::string& backend, int ranks = 1);
+  Report(const Settings& settings, const std::string& backend, int ranks);
 
   /// Adds a number or a string under a new top-level key. People get it as a line "key  value":
   /// above the table if no system has been added yet, and else below it.
@@ -33,11 +34,10 @@ class Report {
     }
   }
 
-  /// Counts one analysis of a pattern.
-  void add_analysis(double seconds);
-  /// `chosen` is the solver's `options()` after the solve. `set_values_seconds` is the time taken to
-  /// give the matrix its values, and counts as upload.
-  void add_system(const std::string& name, const Result& result, const Options& chosen, double set_values_seconds = 0);
+  /// `chosen` is the solver's `options()` after the solve.
+  void add_system(const std::string& name, const Result& result, const Options& chosen);
+  /// Takes in the figures of a solver that has solved its last system.
+  void add_solver(const Metrics& metrics, const std::vector<AmgLevel>& hierarchy);
 
   /// Ends the output, and returns whether every system converged. Throws if it could not be written.
   bool finish();
@@ -51,17 +51,20 @@ class Report {
   };
 
   std::size_t converged() const;
+  double analyse_seconds() const { return metrics_.analysis.total + metrics_.reordering.total; }
   void print_new_facts();
   void print_last_system();
   void print_totals();
   void print_json() const;
 
   bool json_;
+  bool show_metrics_;
   Facts facts_;
   std::size_t facts_printed_ = 0;
   std::vector<System> systems_;
   int analyses_ = 0;
-  double analyse_seconds_ = 0;
+  Metrics metrics_;
+  std::vector<AmgLevel> hierarchy_;
 };
 
 }  // namespace breccia::cli

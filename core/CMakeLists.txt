@@ -1,2 +1,10 @@
-breccia_library(breccia_core backend.cpp block_matrix.cpp communicator.cpp diagnosis.cpp halo.cpp pattern.cpp spmv.cpp vector_kernels.cpp)
-target_link_libraries(breccia_core PUBLIC Kokkos::kokkos)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Apart from Kokkos, for the file readers and the partitioner.
+breccia_library(breccia_host host_copy.cpp sparse_lu.cpp well.cpp well_parts.cpp)
+target_link_libraries(breccia_host PRIVATE OpenMP::OpenMP_CXX SuiteSparse::UMFPACK)
+
+breccia_library(breccia_core
+  backend.cpp block_matrix.cpp communicator.cpp diagnosis.cpp ferry.cpp halo.cpp pattern.cpp redistribution.cpp row_split.cpp
+  spmv.cpp system.cpp vector_kernels.cpp well_inverse.cpp well_kernels.cpp well_layout.cpp wells.cpp)
+target_link_libraries(breccia_core PUBLIC Kokkos::kokkos breccia_host PRIVATE SuiteSparse::KLU)

@@ -43,6 +43,9 @@ class Span {
   }
   Span(HostVector& vector)  // NOLINT(google-explicit-constructor)
       : data_(vector.data()), size_(vector.size()), resident_(!on_gpu) {}
+  template <class Mutable, class = std::enable_if_t<std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>>>
+  Span(const Span<Mutable>& span)  // NOLINT(google-explicit-constructor)
+      : data_(span.data()), size_(span.size()), resident_(span.resident()) {}
 
   T* data() const { return data_; }
   std::size_t size() const { return size_; }

@@ -63,4 +63,28 @@ void Replay::run(const ExecutionSpace& space, const Work& work) { work(space); }
 
 #endif
 
+int gpu_count() {
+  int count = 0;  // NOLINT(misc-const-correctness)
+#if defined(KOKKOS_ENABLE_CUDA)
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return 0;
+#elif defined(KOKKOS_ENABLE_HIP)
+  if (hipGetDeviceCount(&count) != hipSuccess) return 0;
+#endif
+  return count;
+}
+
+bool is_pinned([[maybe_unused]] const void* address) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  cudaPointerAttributes attributes{};
+  return cudaPointerGetAttributes(&attributes, address) == cudaSuccess && attributes.type != cudaMemoryTypeUnregistered;
+#elif defined(KOKKOS_ENABLE_HIP)
+  hipPointerAttribute_t attributes{};
+  const bool known = hipPointerGetAttributes(&attributes, address) == hipSuccess && attributes.devicePointer != nullptr;
+  static_cast<void>(hipGetLastError());  // older versions fail for ordinary memory
+  return known;
+#else
+  return false;
+#endif
+}
+
 }  // namespace breccia

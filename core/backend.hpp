@@ -76,6 +76,11 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_at(const T* address) {
   prefetch<1>(address + Count - 1, 0);
 }
 
+/// The GPUs that this process can see. Kokkos need not have started.
+int gpu_count();
+/// Whether a GPU can copy this host memory directly.
+bool is_pinned(const void* address);
+
 /// A fixed sequence of kernels that is launched again and again. On CUDA it becomes a graph.
 class Replay {
  public:

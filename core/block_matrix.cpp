@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <breccia/core/block_matrix.hpp>
 #include <breccia/core/dispatch.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/spmv.hpp>
+#include <breccia/core/stopwatch.hpp>
 #include <utility>
 
 namespace breccia {
@@ -14,8 +16,7 @@ void check_offsets(const std::vector<int>& offsets, std::size_t entries, const H
   if (offsets.front() != 0) fail("the first row offset is ", offsets.front(), ", but indices start at 0");
   for (int i = 0; i < halo.owned(); ++i)
     if (offsets[i + 1] < offsets[i])
-      fail("block row ", halo.first_global_row() + i, " starts at offset ", offsets[i], " but ends at ",
-           offsets[i + 1]);
+      fail("block row ", halo.name(i), " starts at offset ", offsets[i], " but ends at ", offsets[i + 1]);
   if (std::size_t(offsets.back()) != entries)
     fail("the last row offset is ", offsets.back(), ", but there are ", entries, " columns");
 }
@@ -28,19 +29,12 @@ std::vector<int> find_diagonal(const std::vector<int>& offsets, const std::vecto
     for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
       const int j = columns[k];
       if (j < 0 || j >= halo.extent())
-        fail("block row ", halo.first_global_row() + i, " has column ", j, ", outside 0 to ", halo.extent() - 1);
+        fail("block row ", halo.name(i), " has column ", j, ", outside 0 to ", halo.extent() - 1);
       if (std::exchange(last_row[j], i) == i)
-        fail("block row ", halo.first_global_row() + i, " has column ", j, " twice");
+        fail("block row ", halo.name(i), " has ", halo.distributed() ? "a column" : text("column ", j), " twice");
       if (j == i) diagonal[i] = k;
     }
   return diagonal;
-}
-
-Halo halo_of_one_rank(const IndexList& row_offsets) {
-  const std::size_t size = row_offsets.values().size();
-  if (size == 0 || size > std::size_t(std::numeric_limits<int>::max() / 2))
-    fail("there are ", size, " row offsets; there must be one more than block rows, and fewer than 2^30");
-  return Halo(int(size) - 1);
 }
 
 template <class Scalar>
@@ -56,29 +50,25 @@ void check_vectors(const BlockMatrix<Scalar>& a, const Vector<Scalar>& x, const 
 template <class Scalar>
 BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns,
                                  const ExecutionSpace& space)
-    : BlockMatrix(block_size, row_offsets, columns, halo_of_one_rank(row_offsets), space) {}
+    : BlockMatrix(block_size, row_offsets, columns, Halo(count_rows(row_offsets)), space) {}
 
 template <class Scalar>
 BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns, Halo halo,
                                  const ExecutionSpace& space)
     : space_(space), block_size_(block_size), halo_(std::move(halo)) {
   std::vector<int> diagonal;
-  std::string fault;
-  try {
+  halo_.communicator()->together([&] {
     with_block_size(block_size, [](auto /*size*/) {});
     check_offsets(row_offsets.values(), columns.values().size(), halo_);
     diagonal = find_diagonal(row_offsets.values(), columns.values(), halo_);
-  } catch (const Error& error) {
-    fault = error.what();
-  }
-  halo_.communicator()->fail_together(fault);
+  });
   const auto missing = std::find(diagonal.begin(), diagonal.end(), -1);
   row_without_diagonal_ = halo_.communicator()->lowest(
-      missing == diagonal.end() ? std::nullopt
-                                : std::optional(halo_.first_global_row() + (missing - diagonal.begin())));
+      missing == diagonal.end() ? std::nullopt : std::optional(halo_.name(int(missing - diagonal.begin()))));
 
   pattern_ = {halo_.owned(), halo_.extent(), to_device(space, "row_offsets", row_offsets.values()),
               to_device(space, "columns", columns.values())};
+  split_ = RowSplit(space, pattern_, halo_);
   diagonal_entries_ = to_device(space, "diagonal_entries", diagonal);
   values_ = filled(space, "values", columns.values().size() * block_size * block_size, Scalar(0));
   space.fence();
@@ -93,18 +83,22 @@ const Indices& BlockMatrix<Scalar>::diagonal_entries() const {
 
 template <class Scalar>
 void BlockMatrix<Scalar>::set_values(Span<const Scalar> values) {
-  if (values.size() != values_.size())
-    fail("got ", values.size(), " values, but ", pattern_.entries(), " blocks of size ", block_size_, " hold ",
-         values_.size());
-  if (values.data() != values_.data()) values.copy_to(space_, values_);
-  space_.fence();
+  halo_.communicator()->together([&] {
+    if (values.size() != values_.size())
+      fail("got ", values.size(), " values, but ", pattern_.entries(), " blocks of size ", block_size_, " hold ",
+           values_.size());
+  });
+  const Region region("breccia::upload");
+  Stopwatch watch(space_);
+  if (values.data() != values_.data()) ferry().upload(space_, values, values_);
+  uploads_->seconds += watch.lap();
 }
 
 template <class Scalar>
 void BlockMatrix<Scalar>::apply(const Vector<Scalar>& x, const Vector<Scalar>& y) const {
   check_vectors(*this, x, y);
-  halo_.update_ghosts(space_, x.data(), block_size_);
-  spmv<Scalar, Scalar>(*this, x.data(), nullptr, -1, y.data());
+  split_.overlap(space_, halo_, x.data(), block_size_,
+                 [&](const Rows& rows) { spmv<Scalar, Scalar>(*this, rows, x.data(), nullptr, -1, y.data()); });
 }
 
 template <class Scalar>
@@ -112,8 +106,8 @@ void BlockMatrix<Scalar>::residual(const Vector<const Scalar>& b, const Vector<S
                                    const Vector<Scalar>& r) const {
   check_vectors(*this, x, r);
   if (std::int64_t(b.size()) < this->size()) fail("a residual needs ", this->size(), " entries of b, not ", b.size());
-  halo_.update_ghosts(space_, x.data(), block_size_);
-  spmv<double>(*this, x.data(), b.data(), scale, r.data());
+  split_.overlap(space_, halo_, x.data(), block_size_,
+                 [&](const Rows& rows) { spmv<double>(*this, rows, x.data(), b.data(), scale, r.data()); });
 }
 
 #define BRECCIA_INSTANTIATE(Scalar) template class BlockMatrix<Scalar>;

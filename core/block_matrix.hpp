@@ -1,49 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <breccia/core/array.hpp>
+#include <breccia/core/ferry.hpp>
 #include <breccia/core/halo.hpp>
+#include <breccia/core/index_list.hpp>
 #include <breccia/core/operator.hpp>
 #include <breccia/core/pattern.hpp>
-#include <limits>
+#include <breccia/core/row_split.hpp>
 #include <optional>
 #include <vector>
 
 namespace breccia {
-
-/// The caller's row offsets or columns: a rank-1 View on the host or the device, or a
-/// std::vector, of any integer type. Holds them as ints on the host.
-class IndexList {
- public:
-  template <class Data, class... Properties>
-  IndexList(const Kokkos::View<Data, Properties...>& view) {  // NOLINT(google-explicit-constructor)
-    const Span<const typename Kokkos::View<Data, Properties...>::non_const_value_type> span(view);
-    if (!on_gpu || !span.resident()) {
-      assign(span.data(), span.size());
-    } else {
-      assign(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view).data(), span.size());
-    }
-  }
-  template <class Integer>
-  IndexList(const std::vector<Integer>& vector) {  // NOLINT(google-explicit-constructor)
-    assign(vector.data(), vector.size());
-  }
-
-  const std::vector<int>& values() const { return values_; }
-
- private:
-  template <class Integer>
-  void assign(const Integer* data, std::size_t size) {
-    static_assert(std::is_integral_v<Integer>, "indices are integers");
-    if constexpr (!std::is_same_v<Integer, int>)
-      for (std::size_t i = 0; i < size; ++i)
-        if (std::uint64_t(data[i]) > std::uint64_t(std::numeric_limits<int>::max()))
-          fail("index ", data[i], " at position ", i, " is outside the range 0 to 2^31 - 1");
-    values_.assign(data, data + size);
-  }
-
-  std::vector<int> values_;
-};
 
 /// A square block-sparse matrix in compressed rows, with row-major blocks and 0-based indices.
 /// Columns may come in any order within a row; a repeated one is refused. The pattern is copied,
@@ -67,6 +34,13 @@ class BlockMatrix final : public Operator<Scalar> {
     set_values(matrix.values);
   }
 
+  /// The same matrix, with its work ordered on another instance.
+  BlockMatrix on(const ExecutionSpace& space) const {
+    BlockMatrix copy = *this;
+    copy.space_ = space;
+    return copy;
+  }
+
   const ExecutionSpace& space() const override { return space_; }
   const Halo& halo() const override { return halo_; }
   int block_size() const override { return block_size_; }
@@ -77,21 +51,31 @@ class BlockMatrix final : public Operator<Scalar> {
 
   /// The blocks, in the order of the columns given. Assemble into it, or call `set_values`.
   const Vector<Scalar>& values() const { return values_; }
-  /// Copies all values from the host or the device. The source may be reused on return.
+  /// Collective. Copies all values from the host or the device. The source may be reused on return.
   void set_values(Span<const Scalar> values);
+  /// The time that all calls of `set_values` have taken.
+  double upload_seconds() const { return uploads_->seconds; }
+  Ferry& ferry() const { return uploads_->ferry; }
 
   void apply(const Vector<Scalar>& x, const Vector<Scalar>& y) const override;
   void residual(const Vector<const Scalar>& b, const Vector<Scalar>& x, double scale,
                 const Vector<Scalar>& r) const override;
 
  private:
+  struct Uploads {
+    Ferry ferry;
+    double seconds = 0;
+  };
+
   ExecutionSpace space_;
   int block_size_;
   Halo halo_;
   Pattern pattern_;
+  RowSplit split_;
   Indices diagonal_entries_;
   std::optional<std::int64_t> row_without_diagonal_;
   Vector<Scalar> values_;
+  std::shared_ptr<Uploads> uploads_ = std::make_shared<Uploads>();
 };
 
 }  // namespace breccia

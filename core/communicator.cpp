@@ -12,9 +12,11 @@ class SerialCommunicator final : public Communicator {
   int rank() const override { return 0; }
   int size() const override { return 1; }
   void all_reduce(Combine /*combine*/, double* /*values*/, std::size_t /*count*/) const override {}
-  std::vector<std::vector<int>> all_to_all(std::vector<std::vector<int>> lists) const override { return lists; }
-  void exchange(const ExecutionSpace& /*space*/, const std::vector<Message>& /*sends*/,
-                const std::vector<Message>& /*receives*/) const override {}
+  std::vector<std::int64_t> swap_counts(const std::vector<std::int64_t>& counts) const override { return counts; }
+  void exchange(const std::vector<Message>& /*sends*/, const std::vector<Message>& /*receives*/,
+                const std::function<void()>& meanwhile) const override {
+    if (meanwhile) meanwhile();
+  }
 };
 
 }  // namespace
@@ -25,11 +27,11 @@ std::int64_t Communicator::sum(std::int64_t value) const {
   return std::int64_t(total);
 }
 
-std::int64_t Communicator::sum_before(std::int64_t value) const {
-  std::vector<double> values(size());
-  values[rank()] = double(value);
-  all_reduce(Combine::sum, values.data(), values.size());
-  return std::int64_t(std::accumulate(values.begin(), values.begin() + rank(), 0.0));
+std::vector<std::int64_t> Communicator::starts(std::int64_t count) const {
+  std::vector<std::int64_t> sums = swap_counts(std::vector<std::int64_t>(size(), count));
+  sums.insert(sums.begin(), 0);
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
+  return sums;
 }
 
 double Communicator::max(double value) const {
@@ -42,10 +44,20 @@ std::optional<std::int64_t> Communicator::lowest(std::optional<std::int64_t> ind
   return least < HUGE_VAL ? std::optional(std::int64_t(least)) : std::nullopt;
 }
 
-void Communicator::fail_together(const std::string& fault) const {
-  const std::optional<std::int64_t> culprit =
-      lowest(fault.empty() ? std::nullopt : std::optional<std::int64_t>(rank()));
-  if (culprit) fail(fault.empty() ? text("rank ", *culprit, " was given bad input") : fault);
+void Communicator::together(const std::function<void()>& work) const {
+  if (size() == 1) return work();
+  std::optional<std::int64_t> culprit;
+  std::string fault;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    culprit = rank();
+    fault = error.what();
+  }
+  culprit = lowest(culprit);
+  if (!culprit) return;
+  const std::vector<char> message = broadcast(std::vector<char>(fault.begin(), fault.end()), int(*culprit));
+  fail("rank ", *culprit, ": ", std::string(message.begin(), message.end()));
 }
 
 std::shared_ptr<const Communicator> serial_communicator() { return std::make_shared<SerialCommunicator>(); }

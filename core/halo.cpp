@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <breccia/core/halo.hpp>
 #include <breccia/core/parallel.hpp>
 #include <utility>
@@ -24,7 +25,31 @@ void move_rows(const ExecutionSpace& space, const int* rows, int first, int last
   for_each("breccia::halo", space, std::int64_t(last - first) * width, move);
 }
 
+Owner owner_of(const std::vector<std::int64_t>& starts, std::int64_t row) {
+  const auto rank = std::upper_bound(starts.begin(), starts.end(), row) - starts.begin() - 1;
+  return {int(rank), int(row - starts[rank])};
+}
+
 }  // namespace
+
+/// Where messages are packed: on the device if the communicator can read that, and else in host
+/// memory that kernels can reach.
+class Halo::Buffer {
+ public:
+  char* reserve(const Communicator& communicator, std::size_t bytes) {
+    return on_gpu && !communicator.reads_device_memory() ? reserve(pinned_, bytes) : reserve(device_, bytes);
+  }
+
+ private:
+  template <class View>
+  static char* reserve(View& view, std::size_t bytes) {
+    if (view.size() < bytes) view = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::halo"), bytes);
+    return view.data();
+  }
+
+  Vector<char> device_;
+  Kokkos::View<char*, PinnedSpace> pinned_;
+};
 
 Halo::Side::Side(const ExecutionSpace& space, const std::vector<std::vector<int>>& rows_by_rank) {
   std::vector<int> all;
@@ -44,73 +69,104 @@ std::vector<Communicator::Message> Halo::Side::messages(char* buffer, std::size_
   return list;
 }
 
-Halo::Halo(int owned) : communicator_(serial_communicator()), owned_(owned), global_rows_(owned) {}
+Halo::Halo(int owned) : communicator_(serial_communicator()), owned_(owned), starts_{0, owned} {}
 
 Halo::Halo(std::shared_ptr<const Communicator> communicator, int owned, std::vector<Owner> ghosts,
            const ExecutionSpace& space)
     : communicator_(std::move(communicator)),
       owned_(owned),
       ghosts_(std::move(ghosts)),
-      first_global_row_(communicator_->sum_before(owned)),
-      global_rows_(communicator_->sum(owned)),
-      buffer_(std::make_shared<Vector<char>>()) {
+      starts_(communicator_->starts(owned)),
+      buffer_(std::make_shared<Buffer>()) {
   const int ranks = communicator_->size();
   std::vector<std::vector<int>> wanted(ranks), places(ranks);
-  std::string fault;
-  for (std::size_t g = 0; g < ghosts_.size(); ++g) {
-    const auto [rank, row] = ghosts_[g];
-    if (rank < 0 || rank >= ranks || rank == communicator_->rank()) {
-      fault = text("ghost ", g, " names rank ", rank, ", which is not another of the ", ranks, " ranks");
-      continue;
+  communicator_->together([&] {
+    for (std::size_t g = 0; g < ghosts_.size(); ++g) {
+      const auto [rank, row] = ghosts_[g];
+      if (rank < 0 || rank >= ranks || rank == communicator_->rank())
+        fail("ghost ", g, " names rank ", rank, ", which is not another of the ", ranks, " ranks");
+      if (row < 0 || row >= starts_[rank + 1] - starts_[rank])
+        fail("ghost ", g, " names row ", row, " of rank ", rank, ", which has ", starts_[rank + 1] - starts_[rank]);
+      wanted[rank].push_back(row);
+      places[rank].push_back(owned + int(g));
     }
-    wanted[rank].push_back(row);
-    places[rank].push_back(owned + int(g));
-  }
-  const std::vector<std::vector<int>> asked = communicator_->all_to_all(std::move(wanted));
-  for (int rank = 0; rank < ranks; ++rank)
-    for (const int row : asked[rank])
-      if (row < 0 || row >= owned) fault = text("rank ", rank, " has a ghost of row ", row, ", of ", owned, " rows");
-  communicator_->fail_together(fault);
-
+  });
   if (!distributed()) return;
   ghost_rows_ = Side(space, places);
-  shared_rows_ = Side(space, asked);
+  shared_rows_ = Side(space, communicator_->all_to_all(std::move(wanted)));
+}
+
+void Halo::name_rows(std::vector<std::int64_t> ids) {
+  names_ = std::make_shared<const std::vector<std::int64_t>>(std::move(ids));
+}
+
+std::int64_t Halo::name_of_global(std::int64_t row) const {
+  const std::int64_t local = row - first_global_row();
+  return communicator_->broadcast(std::vector<std::int64_t>{local >= 0 && local < owned_ ? name(int(local)) : 0},
+                                  owner_of(starts_, row).rank)[0];
 }
 
 /// Sends the rows of x that `from` lists, and returns those received, in the order of `to`.
 template <class T>
-const T* Halo::transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width) const {
+const T* Halo::transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width,
+                        const std::function<void()>& meanwhile) const {
   const std::size_t row_bytes = width * sizeof(T);
   const std::size_t bytes = (from.rows.size() + to.rows.size()) * row_bytes;
-  if (buffer_->size() < bytes) *buffer_ = allocate<char>("halo_buffer", bytes);
-  char* const sent = buffer_->data();
+  char* const sent = buffer_->reserve(*communicator_, bytes);
   char* const received = sent + from.rows.size() * row_bytes;
   move_rows<Move::pack>(space, from.rows.data(), 0, from.offsets.back(), width, reinterpret_cast<T*>(sent), x);
-  communicator_->exchange(space, from.messages(sent, row_bytes), to.messages(received, row_bytes));
+  if (bytes > 0) space.fence();
+  communicator_->exchange(from.messages(sent, row_bytes), to.messages(received, row_bytes), meanwhile);
   return reinterpret_cast<const T*>(received);
 }
 
 template <class T>
-void Halo::update_ghosts(const ExecutionSpace& space, T* x, int width) const {
-  if (!distributed()) return;
-  const T* const received = transfer(space, shared_rows_, ghost_rows_, x, width);
+void Halo::update_ghosts(const ExecutionSpace& space, T* x, int width, const std::function<void()>& meanwhile) const {
+  if (!distributed()) return meanwhile ? meanwhile() : void();
+  const T* const received = transfer(space, shared_rows_, ghost_rows_, x, width, meanwhile);
   move_rows<Move::unpack>(space, ghost_rows_.rows.data(), 0, ghost_rows_.offsets.back(), width, received, x);
 }
 
 template <class T>
 void Halo::add_to_owners(const ExecutionSpace& space, T* x, int width) const {
   if (!distributed()) return;
-  const T* const received = transfer(space, ghost_rows_, shared_rows_, x, width);
+  const T* const received = transfer(space, ghost_rows_, shared_rows_, x, width, {});
   const Side& side = shared_rows_;
   for (std::size_t n = 0; n < side.ranks.size(); ++n)  // one at a time: several may share a row
     move_rows<Move::add>(space, side.rows.data(), side.offsets[n], side.offsets[n + 1], width, received, x);
 }
 
-template void Halo::update_ghosts(const ExecutionSpace&, int*, int) const;
-template void Halo::update_ghosts(const ExecutionSpace&, std::int64_t*, int) const;
-template void Halo::update_ghosts(const ExecutionSpace&, float*, int) const;
-template void Halo::update_ghosts(const ExecutionSpace&, double*, int) const;
-template void Halo::add_to_owners(const ExecutionSpace&, int*, int) const;
-template void Halo::add_to_owners(const ExecutionSpace&, double*, int) const;
+Halo localise(const std::shared_ptr<const Communicator>& communicator, int owned,
+              const std::vector<std::int64_t>& global, std::vector<int>& local, const ExecutionSpace& space) {
+  const std::vector<std::int64_t> starts = communicator->starts(owned);
+  const std::int64_t first = starts[communicator->rank()];
+  const auto is_ghost = [&](std::int64_t row) { return row < first || row >= first + owned; };
+  std::vector<std::int64_t> others;
+  std::copy_if(global.begin(), global.end(), std::back_inserter(others), is_ghost);
+  std::sort(others.begin(), others.end());
+  others.erase(std::unique(others.begin(), others.end()), others.end());
+
+  std::vector<Owner> ghosts;
+  communicator->together([&] {
+    for (const std::int64_t row : others) {
+      if (row < 0 || row >= starts.back()) fail("column ", row, " is outside 0 to ", starts.back() - 1);
+      ghosts.push_back(owner_of(starts, row));
+    }
+  });
+  local.resize(global.size());
+  std::transform(global.begin(), global.end(), local.begin(), [&](std::int64_t row) {
+    return int(is_ghost(row) ? owned + (std::lower_bound(others.begin(), others.end(), row) - others.begin())
+                             : row - first);
+  });
+  return Halo(communicator, owned, std::move(ghosts), space);
+}
+
+#define BRECCIA_INSTANTIATE(T)                                                                           \
+  template void Halo::update_ghosts(const ExecutionSpace&, T*, int, const std::function<void()>&) const; \
+  template void Halo::add_to_owners(const ExecutionSpace&, T*, int) const;
+BRECCIA_INSTANTIATE(int)
+BRECCIA_INSTANTIATE(std::int64_t)
+BRECCIA_INSTANTIATE(float)
+BRECCIA_INSTANTIATE(double)
 
 }  // namespace breccia

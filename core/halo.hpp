@@ -31,12 +31,26 @@ class Halo {
   const std::vector<Owner>& ghosts() const { return ghosts_; }
   /// Owned rows and ghosts.
   int extent() const { return owned_ + int(ghosts_.size()); }
-  std::int64_t first_global_row() const { return first_global_row_; }
-  std::int64_t global_rows() const { return global_rows_; }
+  /// The global number of each rank's first row, and then the number of rows.
+  const std::vector<std::int64_t>& starts() const { return starts_; }
+  std::int64_t first_global_row() const { return starts_[communicator_->rank()]; }
+  std::int64_t global_rows() const { return starts_.back(); }
+  /// The global number of an owned row or a ghost.
+  std::int64_t global(int row) const {
+    return row < owned_ ? first_global_row() + row : starts_[ghosts_[row - owned_].rank] + ghosts_[row - owned_].row;
+  }
+
+  /// Has messages and results call the owned rows by the caller's ids, in place of global numbers.
+  void name_rows(std::vector<std::int64_t> ids);
+  std::int64_t name(int owned_row) const { return names_ ? (*names_)[owned_row] : first_global_row() + owned_row; }
+  /// Collective. The name of the row with that global number.
+  std::int64_t name_of_global(std::int64_t row) const;
 
   /// Collective: copies the owners' entries to the ghosts. A row has `width` entries of `x`.
+  /// `meanwhile` is called while they travel, and may launch work that reads no ghost.
   template <class T>
-  void update_ghosts(const ExecutionSpace& space, T* x, int width = 1) const;
+  void update_ghosts(const ExecutionSpace& space, T* x, int width = 1,
+                     const std::function<void()>& meanwhile = {}) const;
   /// Collective: adds the ghosts' entries to their owners', in a fixed order.
   template <class T>
   void add_to_owners(const ExecutionSpace& space, T* x, int width = 1) const;
@@ -52,17 +66,24 @@ class Halo {
     std::vector<int> offsets{0};
     Indices rows;
   };
+  class Buffer;
   template <class T>
-  const T* transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width) const;
+  const T* transfer(const ExecutionSpace& space, const Side& from, const Side& to, const T* x, int width,
+                    const std::function<void()>& meanwhile) const;
 
   std::shared_ptr<const Communicator> communicator_;
   int owned_;
   std::vector<Owner> ghosts_;
-  std::int64_t first_global_row_ = 0;
-  std::int64_t global_rows_;
+  std::vector<std::int64_t> starts_;
+  std::shared_ptr<const std::vector<std::int64_t>> names_;
   Side ghost_rows_;
   Side shared_rows_;  // the owned rows that are ghosts elsewhere
-  std::shared_ptr<Vector<char>> buffer_;
+  std::shared_ptr<Buffer> buffer_;
 };
+
+/// Collective. The halo of a rank with `owned` rows that refers to the rows `global`, whose local
+/// numbers it leaves in `local`.
+Halo localise(const std::shared_ptr<const Communicator>& communicator, int owned,
+              const std::vector<std::int64_t>& global, std::vector<int>& local, const ExecutionSpace& space);
 
 }  // namespace breccia

@@ -1,6 +1,7 @@
 // What a Krylov method needs of a matrix and of a preconditioner.
 #pragma once
 
+#include <breccia/core/amg_level.hpp>
 #include <breccia/core/array.hpp>
 #include <breccia/core/halo.hpp>
 #include <cstdint>
@@ -30,6 +31,11 @@ class Operator {
   std::int64_t ghosted_size() const { return std::int64_t(halo().extent()) * block_size(); }
 };
 
+/// The caller's own y = A x or z = M r, on arrays in the solver's memory. Its work must be ordered
+/// on the solver's execution space, or complete on return.
+template <class Scalar>
+using LinearMap = std::function<void(const Vector<const Scalar>& input, const Vector<Scalar>& output)>;
+
 /// How much of its last set-up a preconditioner keeps, from least to most.
 enum class Reuse {
   nothing,        ///< All is derived from the current values.
@@ -55,6 +61,8 @@ class Preconditioner {
   virtual Setup update(Reuse reuse) = 0;
   /// z = M r, on the owned entries. The two may be the same vector.
   virtual void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) = 0;
+  /// Its AMG hierarchy, finest level first, if it has one.
+  virtual std::vector<AmgLevel> hierarchy() const { return {}; }
 };
 
 }  // namespace breccia

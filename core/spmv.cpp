@@ -15,6 +15,7 @@ struct BlockRows {
   static constexpr int height = on_gpu ? 1 : B;  // NOLINT(bugprone-branch-clone): when B is 1
   static constexpr int batch = on_gpu ? (B <= 3 ? 4 : 2) : 1;
 
+  Rows rows;
   const int* offsets;
   const int* columns;
   const Scalar* values;
@@ -24,7 +25,7 @@ struct BlockRows {
   Scalar* y;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t row = item / (B / height);
+    const std::int64_t row = rows[int(item / (B / height))];
     const int top = int(item % (B / height));
     const int end = offsets[row + 1];
     prefetch<1>(columns + end, stream_distance / 4);
@@ -51,7 +52,7 @@ struct BlockRows {
     }
     BRECCIA_UNROLL
     for (int r = 0; r < height; ++r) {
-      const std::int64_t i = item * height + r;
+      const std::int64_t i = row * B + top + r;
       Sum product = odd[r];
       BRECCIA_UNROLL
       for (int c = 0; c < B / 2; ++c) product += pairs[r][c][0] + pairs[r][c][1];
@@ -63,20 +64,20 @@ struct BlockRows {
 }  // namespace
 
 template <class Sum, class Scalar>
-void spmv(const BlockMatrix<Scalar>& a, const Scalar* x, const Scalar* b, double scale, Scalar* y) {
+void spmv(const BlockMatrix<Scalar>& a, const Rows& rows, const Scalar* x, const Scalar* b, double scale, Scalar* y) {
   const Pattern& pattern = a.pattern();
   with_block_size(a.block_size(), [&](auto size) {
     using Kernel = BlockRows<decltype(size)::value, Sum, Scalar>;
-    for_each("breccia::spmv", a.space(), a.size() / Kernel::height,
-             Kernel{pattern.offsets.data(), pattern.columns.data(), a.values().data(), x, b, Sum(scale), y},
+    for_each("breccia::spmv", a.space(), std::int64_t(rows.count) * size / Kernel::height,
+             Kernel{rows, pattern.offsets.data(), pattern.columns.data(), a.values().data(), x, b, Sum(scale), y},
              pattern.mean_length() * size);
   });
 }
 
-template void spmv<double>(const BlockMatrix<double>&, const double*, const double*, double, double*);
+template void spmv<double>(const BlockMatrix<double>&, const Rows&, const double*, const double*, double, double*);
 #if BRECCIA_FLOAT
-template void spmv<double>(const BlockMatrix<float>&, const float*, const float*, double, float*);
-template void spmv<float>(const BlockMatrix<float>&, const float*, const float*, double, float*);
+template void spmv<double>(const BlockMatrix<float>&, const Rows&, const float*, const float*, double, float*);
+template void spmv<float>(const BlockMatrix<float>&, const Rows&, const float*, const float*, double, float*);
 #endif
 
 }  // namespace breccia

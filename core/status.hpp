@@ -11,6 +11,7 @@ enum class Status {
   breakdown,        ///< The method can make no more progress.
   singular_block,   ///< The preconditioner met a pivot block that has no inverse.
   non_finite,       ///< The matrix or the right-hand side holds a NaN or an infinity.
+  stopped,          ///< The caller's callback asked to stop.
 };
 
 constexpr std::string_view name(Status status) {
@@ -20,6 +21,7 @@ constexpr std::string_view name(Status status) {
     case Status::breakdown: return "breakdown";
     case Status::singular_block: return "singular_block";
     case Status::non_finite: return "non_finite";
+    case Status::stopped: return "stopped";
   }
   return "";
 }

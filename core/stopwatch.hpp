@@ -23,4 +23,13 @@ class Stopwatch {
   Kokkos::Timer timer_;
 };
 
+/// Names its scope for Kokkos Tools.
+class Region {
+ public:
+  explicit Region(const char* label) { Kokkos::Profiling::pushRegion(label); }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { Kokkos::Profiling::popRegion(); }
+};
+
 }  // namespace breccia

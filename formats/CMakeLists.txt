@@ -6,3 +6,6 @@ breccia_library(breccia_files
   matrix_market_header.cpp matrix_market_writer.cpp opm_export.cpp output_file.cpp petsc_binary.cpp rank_files.cpp
   stored_system.cpp summary.cpp text_reader.cpp)
 target_link_libraries(breccia_files PRIVATE ZLIB::ZLIB)
+
+breccia_library(breccia_saved saved_system.cpp)
+target_link_libraries(breccia_saved PUBLIC breccia_files PRIVATE breccia_host ZLIB::ZLIB)

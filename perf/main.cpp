@@ -28,8 +28,7 @@ std::vector<Options> option_sets(const Arguments& arguments) {
   const std::string list = arguments.tolerances.empty() ? "5e-3,1e-6" : arguments.tolerances;
   for (const double tolerance : waterflood::positive_numbers(list, "--tolerances")) {
     sets.push_back(given);
-    sets.back().tolerance = tolerance;
-    sets.back().validate();
+    sets.back().set("tolerance", text(tolerance));
   }
   return sets;
 }

@@ -1,5 +1,6 @@
 #include <breccia/core/small_block.hpp>
 #include <breccia/precond/amg.hpp>
+#include <breccia/precond/gathered_solver.hpp>
 #include <utility>
 
 namespace breccia {
@@ -11,9 +12,14 @@ namespace {
 constexpr double stalled_share = 0.85;
 constexpr std::int64_t most_sparse_rows = 50000;
 
+// With fewer rows than this for each rank, messages take longer than the work, and a level moves to
+// a share of the ranks.
+constexpr std::int64_t least_rank_rows = on_gpu ? 4000 : 100;
+constexpr int gathered_ranks = 16;
+
 /// 1 / a_ii, damped as far as the row's couplings ask: Jacobi converges below 2 / sum |a_ij|.
 template <class Real>
-void compute_relaxation(const ExecutionSpace& space, const Csr<Real>& matrix, Real* relaxation) {
+void compute_relaxation(const ExecutionSpace& space, const Csr<Real>& matrix, Real damping, Real* relaxation) {
   const CsrRows<Real> a = matrix;
   const auto compute = KOKKOS_LAMBDA(int i) {
     Real diagonal = 0;
@@ -23,7 +29,7 @@ void compute_relaxation(const ExecutionSpace& space, const Csr<Real>& matrix, Re
       total += magnitude(a.values[k]);
     }
     const Real divisor = larger(magnitude(diagonal), total / Real(1.7));
-    relaxation[i] = divisor > 0 ? (diagonal < 0 ? -1 : 1) / divisor : 0;
+    relaxation[i] = divisor > 0 ? (diagonal < 0 ? -damping : damping) / divisor : 0;
   };
   for_each("breccia::amg_relaxation", space, matrix.pattern.rows, compute, matrix.pattern.mean_length());
 }
@@ -35,9 +41,10 @@ void sweep_from_zero(const ExecutionSpace& space, int rows, const Real* relaxati
 }
 
 template <class Real>
-void compute_residual(const ExecutionSpace& space, const Csr<Real>& a, const Real* b, const Real* x, Real* r) {
+void compute_residual(const ExecutionSpace& space, const Csr<Real>& a, const Rows& rows, const Real* b, const Real* x,
+                      Real* r) {
   for_each_product(
-      "breccia::amg_residual", space, a, x, KOKKOS_LAMBDA(int i, Real product) { r[i] = b[i] - product; });
+      "breccia::amg_residual", space, a, rows, x, KOKKOS_LAMBDA(int i, Real product) { r[i] = b[i] - product; });
 }
 
 /// b = R r, and x = a sweep from zero on it, or zero if there is no `relaxation`.
@@ -45,56 +52,100 @@ template <class Real>
 void restrict_residual(const ExecutionSpace& space, const Csr<Real>& restriction, const Real* r, const Real* relaxation,
                        Real* b, Real* x) {
   for_each_product(
-      "breccia::amg_restrict", space, restriction, r, KOKKOS_LAMBDA(int i, Real product) {
+      "breccia::amg_restrict", space, restriction, Rows{restriction.pattern.rows}, r,
+      KOKKOS_LAMBDA(int i, Real product) {
         b[i] = product;
         x[i] = relaxation != nullptr ? relaxation[i] * product : 0;
       });
 }
 
 template <class Real>
-void sweep(const ExecutionSpace& space, const Csr<Real>& a, const Real* relaxation, const Real* b, const Real* x,
-           Real* next) {
+void jacobi(const ExecutionSpace& space, const Csr<Real>& a, const Rows& rows, const Real* relaxation, const Real* b,
+            const Real* x, Real* next) {
   for_each_product(
-      "breccia::amg_sweep", space, a, x,
+      "breccia::amg_sweep", space, a, rows, x,
       KOKKOS_LAMBDA(int i, Real product) { next[i] = x[i] + relaxation[i] * (b[i] - product); });
 }
 
 }  // namespace
 
 template <class Real>
-Amg<Real>::Level::Level(const Csr<Real>& matrix, const Halo& rows)
+Amg<Real>::Level::Level(const ExecutionSpace& space, const Csr<Real>& matrix, const Halo& rows, bool transposed)
     : a(matrix),
       halo(rows),
+      applied(matrix),
       relaxation(allocate<Real>("amg_relaxation", rows.owned())),
-      b(allocate<Real>("amg_b", rows.owned())),
-      x(allocate<Real>("amg_x", rows.extent())),
-      work(allocate<Real>("amg_work", rows.extent())) {}
+      b(filled(space, "amg_b", rows.owned(), Real(0))) {
+  if (transposed) {
+    transposition.emplace(space, a.pattern, halo);
+    applied = {transposition->pattern(), allocate<Real>("amg_transpose", transposition->pattern().entries())};
+  }
+  split = RowSplit(space, applied.pattern, applied_halo());
+  x = filled(space, "amg_x", std::max(halo.extent(), applied_halo().extent()), Real(0));
+  work = filled(space, "amg_work", x.size(), Real(0));
+}
 
 template <class Real>
-Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, bool smoothed_after,
-               Vector<Real> scratch)
-    : space_(space), kernels_only_(!halo.distributed()), scratch_(std::move(scratch)), drift_(space, a, halo) {
-  levels_.emplace_back(a, halo);
+void Amg<Real>::Level::sweep(const ExecutionSpace& space, int first, int last) const {
+  for (int done = first; done < last; ++done)
+    split.overlap(space, applied_halo(), iterate(done).data(), 1, [&](const Rows& rows) {
+      jacobi(space, applied, rows, relaxation.data(), b.data(), iterate(done).data(), iterate(done + 1).data());
+    });
+}
+
+template <class Real>
+Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, const Cycle& cycle,
+               Vector<Real> scratch, const Descent& descent)
+    : space_(space),
+      cycle_(cycle),
+      descent_(descent),
+      kernels_only_(!halo.distributed()),
+      scratch_(std::move(scratch)),
+      drift_(space, a, halo) {
+  levels_.emplace_back(space, a, halo, cycle.transposed);
   while (add_level()) update_transfer(space_, transfers_.size() - 1);
   update_solvers(space_);
-  if (smoothed_after && !transfers_.empty()) levels_[0].sweeps_up = false;
-  if (smoothed_after && transfers_.size() > 1) levels_[1].sweeps_down = false;
+  choose_sweeps();
+}
+
+template <class Real>
+void Amg<Real>::choose_sweeps() {
+  for (std::size_t l = 0; l < levels_.size(); ++l) {
+    Level& level = levels_[l];
+    level.sweeps_down = level.sweeps_up = coarse_solver_ && l == transfers_.size() ? 0 : std::max(cycle_.sweeps, 1);
+    if (cycle_.sweeps > 0 || l == transfers_.size()) continue;
+    if (descent_.depth + l == 0) level.sweeps_up = 0;
+    if (descent_.depth + l == 1) level.sweeps_down = 0;
+    if (cycle_.transposed) std::swap(level.sweeps_down, level.sweeps_up);
+  }
+}
+
+template <class Real>
+void Amg<Real>::gather(int stride) {
+  coarse_solver_ = make_gathered_solver(space_, levels_.back().a, levels_.back().halo, cycle_,
+                                        {descent_.depth + int(transfers_.size()), stride});
 }
 
 template <class Real>
 bool Amg<Real>::add_level() {
   Level& last = levels_.back();
   const std::int64_t rows = last.halo.global_rows();
-  if (rows <= dense_rows) {
-    coarse_solver_ = make_dense_solver(space_, last.a, last.halo);
+  const int ranks = last.halo.communicator()->size();
+  if (ranks > 1 && rows < least_rank_rows * divide_up(ranks, descent_.stride)) {
+    gather(descent_.stride * gathered_ranks);
     return false;
   }
-  const Splitting splitting = coarsen(space_, last.a, last.halo, transfers_.empty());
+  if (rows <= dense_rows) {
+    coarse_solver_ = make_dense_solver(last.applied);
+    return false;
+  }
+  const Splitting splitting = coarsen(space_, last.a, last.halo, descent_.depth == 0 && transfers_.empty());
   const std::int64_t coarse_rows = last.halo.communicator()->sum(splitting.coarse_rows);
   if (coarse_rows == 0) return false;
   if (double(coarse_rows) > stalled_share * double(rows)) {
-    if (rows <= most_sparse_rows) coarse_solver_ = make_sparse_solver(space_, last.a);
-    kernels_only_ = kernels_only_ && !coarse_solver_;
+    if (rows > most_sparse_rows) return false;
+    ranks > 1 ? gather(ranks) : void(coarse_solver_ = make_sparse_solver(space_, last.applied));
+    kernels_only_ = false;
     return false;
   }
 
@@ -103,10 +154,9 @@ bool Amg<Real>::add_level() {
   const Galerkin<Real> galerkin(space_, last.a.pattern, interpolation, points);
   const std::size_t scratch = std::max(std::size_t(last.halo.extent()) * slots, galerkin.scratch_size(space_));
   if (scratch_.size() < scratch) scratch_ = allocate<Real>("amg_scratch", scratch);
-  grow(space_, last.b, interpolation.rows().extent());
-  grow(space_, last.work, interpolation.rows().extent());
+  for (Vector<Real>* vector : {&last.b, &last.x, &last.work}) grow(space_, *vector, interpolation.rows().extent());
   transfers_.push_back({interpolation, galerkin});
-  levels_.emplace_back(galerkin.coarse(), points.halo(space_));
+  levels_.emplace_back(space_, galerkin.coarse(), points.halo(space_), cycle_.transposed);
   return true;
 }
 
@@ -118,8 +168,14 @@ void Amg<Real>::update_transfer(const ExecutionSpace& space, std::size_t level) 
 }
 
 template <class Real>
+void Amg<Real>::update_smoother(const ExecutionSpace& space, const Level& level) const {
+  compute_relaxation(space, level.a, Real(cycle_.damping), level.relaxation.data());
+  if (level.transposition) level.transposition->transpose(space, level.a.values.data(), 1, level.applied.values.data());
+}
+
+template <class Real>
 void Amg<Real>::update_solvers(const ExecutionSpace& space) const {
-  for (const Level& level : levels_) compute_relaxation(space, level.a, level.relaxation.data());
+  for (const Level& level : levels_) update_smoother(space, level);
   if (coarse_solver_) coarse_solver_->update(space);
 }
 
@@ -127,29 +183,32 @@ template <class Real>
 void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
   const std::size_t last = transfers_.size();
   const Level& finest = levels_.front();
-  sweep_from_zero(space, finest.halo.owned(), finest.relaxation.data(), finest.b.data(), finest.x.data());
+  finest.sweeps_down > 0
+      ? sweep_from_zero(space, finest.halo.owned(), finest.relaxation.data(), finest.b.data(), finest.x.data())
+      : fill(space, finest.x, 0);
   for (std::size_t l = 0; l < last; ++l) {
     const Level& level = levels_[l];
     const Level& next = levels_[l + 1];
-    if (level.sweeps_down) {
-      level.halo.update_ghosts(space, level.x.data());
-      compute_residual(space, level.a, level.b.data(), level.x.data(), level.work.data());
-    }
-    Real* const residual = (level.sweeps_down ? level.work : level.b).data();
+    level.sweep(space, 1, level.sweeps_down);
+    Real* const x = level.iterate(level.sweeps_down).data();
+    Real* const residual = (level.sweeps_down > 0 ? level.iterate(level.sweeps_down + 1) : level.b).data();
+    if (level.sweeps_down > 0)
+      level.split.overlap(space, level.applied_halo(), x, 1, [&](const Rows& rows) {
+        compute_residual(space, level.applied, rows, level.b.data(), x, residual);
+      });
     transfers_[l].interpolation.rows().update_ghosts(space, residual);
     restrict_residual(space, transfers_[l].galerkin.restriction(), residual,
-                      next.sweeps_down ? next.relaxation.data() : nullptr, next.b.data(), next.x.data());
+                      next.sweeps_down > 0 ? next.relaxation.data() : nullptr, next.b.data(), next.x.data());
   }
-  for (std::size_t l = last + 1; l-- > 0;) {
+  const Level& coarsest = levels_.back();
+  coarse_solver_ ? coarse_solver_->solve(space, coarsest.b, coarsest.x)
+                 : coarsest.sweep(space, 1, coarsest.sweeps_down + coarsest.sweeps_up);
+  for (std::size_t l = last; l-- > 0;) {
     const Level& level = levels_[l];
-    if (l < last) transfers_[l].interpolation.prolong(space, levels_[l + 1].result().data(), level.x.data());
-    if (l == last && coarse_solver_) {
-      coarse_solver_->solve(space, level.b, level.work);
-    } else if (level.sweeps_up) {
-      level.halo.update_ghosts(space, level.x.data());
-      sweep(space, level.a, level.relaxation.data(), level.b.data(), level.x.data(), level.work.data());
-    }
-    level.halo.update_ghosts(space, level.result().data());
+    const Level& next = levels_[l + 1];
+    next.halo.update_ghosts(space, next.result().data());
+    transfers_[l].interpolation.prolong(space, next.result().data(), level.iterate(level.sweeps_down).data());
+    level.sweep(space, level.sweeps_down, level.sweeps_down + level.sweeps_up);
   }
 }
 
@@ -162,15 +221,18 @@ template <class Real>
 Reuse Amg<Real>::update(Reuse reuse) {
   reuse = std::min(reuse, drift_.advice());
   if (transfers_.empty()) reuse = std::min(reuse, Reuse::structure);  // there are no coarse matrices to keep
-  if (reuse == Reuse::coarse_levels) compute_relaxation(space_, levels_[0].a, levels_[0].relaxation.data());
-  if (reuse == Reuse::structure) {
-    run(update_replay_, [this](const ExecutionSpace& space) {
-      for (std::size_t level = 0; level < transfers_.size(); ++level) update_transfer(space, level);
-      update_solvers(space);
-      drift_.refreshed(space);
-    });
-  }
+  if (reuse == Reuse::coarse_levels) update_smoother(space_, levels_[0]);
+  if (reuse == Reuse::structure) refresh();
   return reuse;
+}
+
+template <class Real>
+void Amg<Real>::refresh() {
+  run(update_replay_, [this](const ExecutionSpace& space) {
+    for (std::size_t level = 0; level < transfers_.size(); ++level) update_transfer(space, level);
+    update_solvers(space);
+    drift_.refreshed(space);
+  });
 }
 
 template <class Real>
@@ -183,6 +245,20 @@ std::vector<Csr<Real>> Amg<Real>::matrices() const {
   std::vector<Csr<Real>> list;
   list.reserve(levels_.size());
   for (const Level& level : levels_) list.push_back(level.a);
+  return list;
+}
+
+template <class Real>
+std::vector<AmgLevel> Amg<Real>::hierarchy() const {
+  std::vector<AmgLevel> list;
+  for (const Level& level : levels_) {
+    const Communicator& ranks = *level.halo.communicator();
+    list.push_back({level.halo.global_rows(), ranks.sum(level.a.pattern.entries()),
+                    int(ranks.sum(level.halo.owned() > 0 ? 1 : 0))});
+  }
+  const std::vector<AmgLevel> below = coarse_solver_ ? coarse_solver_->hierarchy() : std::vector<AmgLevel>();
+  if (!below.empty()) list.pop_back();
+  list.insert(list.end(), below.begin(), below.end());
   return list;
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <breccia/core/halo.hpp>
+#include <breccia/core/operator.hpp>
 #include <breccia/precond/csr.hpp>
 #include <memory>
 
 namespace breccia {
 
-/// Coarsening stops at this many rows over all ranks, which one GPU team can invert in its scratch
-/// memory.
+/// Coarsening stops at this many rows, which one GPU team can invert in its scratch memory.
 inline constexpr int dense_rows = 64;
 
-/// A direct solver for the last level of a hierarchy. Calls are collective.
+/// A solver for the last level of a hierarchy.
 template <class Real>
 class CoarseSolver {
  public:
@@ -18,15 +17,16 @@ class CoarseSolver {
   /// Takes in the current values of the matrix that it was made for.
   virtual void update(const ExecutionSpace& space) = 0;
   virtual void solve(const ExecutionSpace& space, const Vector<Real>& b, const Vector<Real>& x) = 0;
+  /// Collective. The levels that stand in for that one, if any.
+  virtual std::vector<AmgLevel> hierarchy() const { return {}; }
 };
 
-/// A pivoted dense inverse in the execution space, for at most `dense_rows`. An unknown that a
+/// A pivoted dense inverse in the execution space, for at most `dense_rows` on one rank. An unknown that a
 /// singular matrix leaves free is set to zero.
 template <class Real>
-std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const ExecutionSpace& space, const Csr<Real>& a,
-                                                      const Halo& halo);
+std::unique_ptr<CoarseSolver<Real>> make_dense_solver(const Csr<Real>& a);
 
-/// UMFPACK on the host, on each rank's own rows and columns. It gives zero if they are singular.
+/// UMFPACK on the host, on one rank. It gives zero if the matrix is singular.
 template <class Real>
 std::unique_ptr<CoarseSolver<Real>> make_sparse_solver(const ExecutionSpace& space, const Csr<Real>& a);
 

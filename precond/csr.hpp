@@ -4,6 +4,7 @@
 #include <breccia/core/lanes.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/pattern.hpp>
+#include <breccia/core/row_split.hpp>
 
 namespace breccia {
 
@@ -39,7 +40,8 @@ struct RowProducts {
   static constexpr int batch = 4;
   CsrRows<Real> a;
   const Real* x;
-  int rows;
+  Rows rows;
+  int entries;
   int lanes;
   Finish finish;
 
@@ -59,9 +61,10 @@ struct RowProducts {
 
   /// On a CPU, whole batches that run on into the next row make the length of the loop easier to
   /// predict, which matters more than the terms wasted.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int item) const {
+    const int i = rows[item];
     const int end = a.offsets[i + 1];
-    if (a.offsets[rows] - end < batch) return finish(i, partial(a.offsets[i], end, 1));
+    if (entries - end < batch) return finish(i, partial(a.offsets[i], end, 1));
     prefetch<32>(a.values + end, stream_distance / 2);
     prefetch<32>(a.columns + end, stream_distance / 2);
     Lanes<Real, batch> sums{};
@@ -74,8 +77,9 @@ struct RowProducts {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int i = team.league_rank() * team.team_size() + team.team_rank();
-    if (i >= rows) return;
+    const int item = team.league_rank() * team.team_size() + team.team_rank();
+    if (item >= rows.count) return;
+    const int i = rows[item];
     Real product = 0;
     Kokkos::parallel_reduce(
         Kokkos::ThreadVectorRange(team, lanes),
@@ -104,28 +108,30 @@ struct EachEntry {
 
 /// Runs a kernel that can take a row either alone or, on a GPU, with `lanes` threads.
 template <class Kernel>
-void launch_rows(const char* label, const ExecutionSpace& space, const Pattern& pattern, int lanes,
+void launch_rows(const char* label, const ExecutionSpace& space, int rows, int length, int lanes,
                  const Kernel& kernel) {
+  if (rows == 0) return;
   if constexpr (on_gpu) {
-    Kokkos::parallel_for(label, teams(space, divide_up(pattern.rows, team_threads / lanes), lanes), kernel);
+    Kokkos::parallel_for(label, teams(space, divide_up(rows, team_threads / lanes), lanes), kernel);
   } else {
-    for_each(label, space, pattern.rows, kernel, pattern.mean_length());
+    for_each(label, space, rows, kernel, length);
   }
 }
 
-/// Calls `finish(i, (A x)_i)` for each row.
+/// Calls `finish(i, (A x)_i)` for each of the rows.
 template <class Real, class Finish>
-void for_each_product(const char* label, const ExecutionSpace& space, const Csr<Real>& a, const Real* x,
-                      const Finish& finish) {
+void for_each_product(const char* label, const ExecutionSpace& space, const Csr<Real>& a, const Rows& rows,
+                      const Real* x, const Finish& finish) {
   // A matrix too small to fill the GPU waits on latency, which more threads shorten.
   const int lanes = lanes_for(a.pattern, a.pattern.entries() > 4 * space.concurrency() ? 8 : 2);
-  launch_rows(label, space, a.pattern, lanes, detail::RowProducts<Real, Finish>{a, x, a.pattern.rows, lanes, finish});
+  launch_rows(label, space, rows.count, a.pattern.mean_length(), lanes,
+              detail::RowProducts<Real, Finish>{a, x, rows, a.pattern.entries(), lanes, finish});
 }
 
 /// Calls `body(row, entry)` for each entry, in any order.
 template <class Body>
 void for_each_entry(const char* label, const ExecutionSpace& space, const Pattern& pattern, const Body& body) {
-  launch_rows(label, space, pattern, lanes_for(pattern, 1),
+  launch_rows(label, space, pattern.rows, pattern.mean_length(), lanes_for(pattern, 1),
               detail::EachEntry<Body>{pattern.offsets.data(), pattern.rows, body});
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <breccia/core/stopwatch.hpp>
 #include <breccia/precond/factor_pattern.hpp>
 #include <breccia/precond/ordering.hpp>
 #include <utility>
@@ -7,21 +8,25 @@ namespace breccia {
 
 namespace {
 
-void choose_order(const ExecutionSpace& space, const Pattern& matrix, Elimination elimination, FactorPattern& factor) {
+void choose_order(const ExecutionSpace& space, const Pattern& matrix, Elimination elimination,
+                  const Subdomains& subdomains, FactorPattern& factor) {
+  const Region region("breccia::reordering");
+  Stopwatch watch(space);
   // A longer period gives better factors, and pays once each stage still has thousands of rows.
   const int period = std::clamp(matrix.rows / 4096, 32, 64);
   const bool one_thread = !on_gpu && !worth_threads(space, matrix.entries() / period);
-  const bool staged = elimination != Elimination::diagonal && !one_thread;
+  const bool staged = elimination == Elimination::coloured || (elimination != Elimination::diagonal && !one_thread);
   std::vector<int> stages(matrix.rows);
   if (staged) {
-    space.fence();
     const auto offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.offsets);
     const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.columns);
-    stages = assign_stages(offsets.data(), columns.data(), matrix.rows, elimination == Elimination::tuned ? period : 0);
+    stages = assign_stages(offsets.data(), columns.data(), subdomains, elimination == Elimination::natural ? 0 : period,
+                           elimination == Elimination::coloured);
   }
   Order order = sort_by_stage(stages);
   factor.positions = to_device(space, "positions", order.positions);
   factor.schedule = one_thread ? Schedule(matrix.rows) : Schedule(space, std::move(order.stage_offsets));
+  factor.ordering_seconds = watch.lap();
 }
 
 /// Calls `visit(side, column, entry)` for the off-diagonal entries of a row that the factors keep.
@@ -30,13 +35,13 @@ struct KeptEntries {
   const int* offsets;
   const int* columns;
   const int* positions;
-  int rows;  // none are kept if this is 0
+  Subdomains subdomains;
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, const Visit& visit) const {
     for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
       const int j = columns[k];
-      if (j != i && j < rows) visit(positions[j] < positions[i] ? 0 : 1, positions[j], k);
+      if (j != i && subdomains.keep(i, j)) visit(positions[j] < positions[i] ? 0 : 1, positions[j], k);
     }
   }
 };
@@ -95,13 +100,11 @@ Indices find_mirrors(const ExecutionSpace& space, const FactorPattern& factor) {
 }  // namespace
 
 FactorPattern::FactorPattern(const ExecutionSpace& space, const Pattern& matrix, const Indices& diagonal_entries,
-                             Elimination elimination)
+                             Elimination elimination, int subdomains)
     : rows(matrix.rows) {
-  choose_order(space, matrix, elimination, *this);
-  split_rows(
-      space,
-      {matrix.offsets.data(), matrix.columns.data(), positions.data(), elimination == Elimination::diagonal ? 0 : rows},
-      diagonal_entries, *this);
+  const Subdomains kept{rows, elimination == Elimination::diagonal ? rows : subdomains};
+  choose_order(space, matrix, elimination, kept, *this);
+  split_rows(space, {matrix.offsets.data(), matrix.columns.data(), positions.data(), kept}, diagonal_entries, *this);
   mirrors = find_mirrors(space, *this);
 }
 

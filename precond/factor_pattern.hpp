@@ -9,16 +9,19 @@ namespace breccia {
 enum class Elimination {
   diagonal,  ///< None.
   natural,   ///< All, with the factors of the matrix's own order.
+  coloured,  ///< All, colour by colour.
   tuned,     ///< All, reordered a little where that lets the back end work in parallel.
 };
 
 /// The pattern of incomplete factors without fill. Rows and columns are positions in the order of
-/// elimination. Couplings to ghosts are dropped, so ranks factorise independently.
+/// elimination. Couplings to ghosts are dropped, so ranks factorise independently, and so are those
+/// between a rank's `subdomains`.
 struct FactorPattern {
   FactorPattern(const ExecutionSpace& space, const Pattern& matrix, const Indices& diagonal_entries,
-                Elimination elimination);
+                Elimination elimination, int subdomains = 1);
 
   int rows = 0;
+  double ordering_seconds = 0;
   Schedule schedule;
   Indices positions;  ///< Of each row of the matrix.
   /// Offsets into `columns` of each position's entries left and right of the diagonal. All left

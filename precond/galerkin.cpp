@@ -120,7 +120,7 @@ Pattern product_pattern(const ExecutionSpace& space, const Pattern& a, const Fac
   ProductRow<Factor> kernel{a.offsets.data(), a.columns.data(), b, wanted, a.rows, product.offsets.data(), nullptr};
   const auto run = [&](const char* label) {
     if constexpr (on_gpu) {
-      launch_rows(label, space, a, lanes_for(a, 2), kernel);
+      launch_rows(label, space, a.rows, a.mean_length(), lanes_for(a, 2), kernel);
     } else {
       for_each_share(
           label, space, a.rows, [&](int /*share*/, int begin, int end) { kernel.scatter(begin, end, width); },

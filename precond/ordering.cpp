@@ -22,7 +22,9 @@ struct Constraint {
 
 }  // namespace
 
-std::vector<int> assign_stages(const int* offsets, const int* columns, int rows, int period) {
+std::vector<int> assign_stages(const int* offsets, const int* columns, const Subdomains& subdomains, int period,
+                               bool colouring) {
+  const int rows = subdomains.rows;
   const std::uint64_t all_taken = period == 0 ? 0 : ~std::uint64_t(0) >> (64 - period);
   std::vector<Constraint> constraints(rows);
   std::vector<int> stages(rows);
@@ -30,8 +32,9 @@ std::vector<int> assign_stages(const int* offsets, const int* columns, int rows,
     // A pattern need not be symmetric, so a row both asks its neighbours and tells them.
     Constraint own = constraints[i];
     for (int k = offsets[i]; k < offsets[i + 1]; ++k)
-      if (const int j = columns[k]; j < i) own.add(constraints[j].level, stages[j], period);
+      if (const int j = columns[k]; j < i && subdomains.keep(i, j)) own.add(constraints[j].level, stages[j], period);
 
+    if (colouring) own.level = 0;
     if (own.taken == all_taken) {
       stages[i] = std::max(own.overflow, period);
     } else {
@@ -41,7 +44,7 @@ std::vector<int> assign_stages(const int* offsets, const int* columns, int rows,
     constraints[i].level = own.level;
 
     for (int k = offsets[i]; k < offsets[i + 1]; ++k)
-      if (const int j = columns[k]; j > i && j < rows) constraints[j].add(own.level, stages[i], period);
+      if (const int j = columns[k]; j > i && subdomains.keep(i, j)) constraints[j].add(own.level, stages[i], period);
   }
   return stages;
 }

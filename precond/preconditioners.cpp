@@ -29,11 +29,12 @@ struct Scatter {
   }
 };
 
-/// z = scale (the factors' result + the pressure correction), where either may be absent.
+/// z = scale (relaxation * the factors' result + the pressure correction), where either may be absent.
 template <class Scalar, class Real, int B>
 struct Collect {
   const Real* permuted;
   const int* positions;
+  double relaxation;
   const Real* pressure;
   int pressure_index;
   double scale;
@@ -44,65 +45,120 @@ struct Collect {
     BRECCIA_UNROLL
     for (int c = 0; c < B; ++c) {
       const double smoothed = permuted != nullptr ? permuted[std::int64_t(positions[i]) * B + c] : 0;
-      z[i * B + c] = Scalar(scale * (smoothed + (c == pressure_index ? correction : 0)));
+      z[i * B + c] = Scalar(scale * (relaxation * smoothed + (c == pressure_index ? correction : 0)));
     }
   }
 };
 
+/// The transpose of the pressure stage: it reads the pressure's equation, and spreads by the weights.
+template <class Scalar, class Real>
+void apply_transposed(const BlockMatrix<Scalar>& a, Amg<Real>& amg, int index, const Real* weights, double scale,
+                      const Scalar* r, Scalar* z) {
+  const int b = a.block_size();
+  Real* const rhs = amg.rhs().data();
+  const Real* const y = amg.solution().data();
+  for_each(
+      "breccia::cpr_pick_pressure", a.space(), std::int64_t(a.block_rows()),
+      KOKKOS_LAMBDA(std::int64_t i) { rhs[i] = Real(r[i * b + index]); });
+  amg.cycle();
+  for_each(
+      "breccia::cpr_spread_pressure", a.space(), std::int64_t(a.block_rows()), KOKKOS_LAMBDA(std::int64_t i) {
+        for (int c = 0; c < b; ++c) z[i * b + c] = Scalar(scale * weights[i * b + c] * y[i]);
+      });
+}
+
 template <class Scalar, class Real>
 class Staged final : public Preconditioner<Scalar> {
  public:
-  Staged(const BlockMatrix<Scalar>& a, const Stages& stages) : a_(a) {
-    if (stages.factors) factors_.emplace(a.space(), stages.factors->pattern, a.block_size(), stages.factors->updates);
-    if (stages.pressure) {
-      pressure_index_ = stages.pressure->index;
-      pressure_.emplace(a, *stages.pressure);
+  Staged(const System<Scalar>& system, const Stages<Scalar>& stages) : system_(system), stages_(stages) {
+    if (stages.factors)
+      factors_.emplace(system.space(), stages.factors->pattern, system.block_size(), stages.factors->updates);
+    steps_.assign(factors_ ? stages.steps_before : 0, {false, true});
+    if (stages.pressure) steps_.push_back({true, false});
+    for (int step = 0; factors_ && step < stages.steps_after; ++step) {
+      // The pressure system knows the residual that it leaves, for less than a product costs.
+      const bool fused = step == 0 && stages.pressure && !stages.pressure->cycle.transposed;
+      fused ? void(steps_.back().factors = true) : steps_.push_back({false, true});
     }
+    if (steps_.size() == 1) return;
+    sum_ = allocate<Scalar>("precond_sum", system.ghosted_size());
+    left_ = allocate<Scalar>("precond_residual", system.size());
   }
 
   Setup update(Reuse reuse) override {
-    if (reuse != Reuse::nothing && pressure_) {
+    const std::optional<PressureStage<Scalar>>& stage = stages_.pressure;
+    if (stage && layout_ != stage->system->wells.layout()) {
+      reuse = Reuse::nothing;
+      amg_.reset();
+      pressure_.emplace(*stage->system, stage->pressure, stage->column_sums, stage->weights);
+      layout_ = stage->system->wells.layout();
+    }
+    if (reuse != Reuse::nothing && stage) {
       pressure_->update(scale_);
       reuse = amg_->update(reuse);
     }
     if (reuse == Reuse::nothing) {
-      scale_ = unit_scale(a_);
+      scale_ = unit_scale(stage ? system_.matrix : stages_.factors->matrix);
       amg_.reset();
-      if (pressure_) {
+      if (stage) {
         pressure_->update(scale_);
-        amg_.emplace(a_.space(), pressure_->matrix(), a_.halo(), factors_.has_value(),
+        amg_.emplace(system_.space(), pressure_->matrix(), pressure_->halo(), stage->cycle,
                      factors_ ? factors_->storage() : Vector<Real>());
       }
     }
-    return {pressure_ ? reuse : std::min(reuse, Reuse::structure),
-            factors_ ? factors_->update(a_, scale_) : std::nullopt};
+    return {stage ? reuse : std::min(reuse, Reuse::structure),
+            factors_ ? factors_->update(stages_.factors->matrix, scale_) : std::nullopt};
   }
 
   void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) override {
-    const ExecutionSpace& space = a_.space();
-    const std::int64_t rows = a_.block_rows();
-    Real* const permuted = factors_ ? factors_->vector().data() : nullptr;
-    const int* const positions = factors_ ? factors_->positions().data() : nullptr;
-    const Real* const pressure = amg_ ? amg_->solution().data() : nullptr;
-    with_block_size(a_.block_size(), [&](auto size) {
+    take(steps_.front(), r.data(), (steps_.size() == 1 ? z : sum_).data());
+    for (std::size_t s = 1; s < steps_.size(); ++s) {
+      system_.residual(r, sum_, 1, left_);
+      take(steps_[s], left_.data(), left_.data());
+      system_.kernels.combine((s + 1 == steps_.size() ? z : sum_).data(), {{1, sum_.data()}, {1, left_.data()}});
+    }
+  }
+
+  std::vector<AmgLevel> hierarchy() const override { return amg_ ? amg_->hierarchy() : std::vector<AmgLevel>(); }
+
+ private:
+  struct Step {
+    bool pressure;
+    bool factors;
+  };
+
+  void take(const Step& step, const Scalar* r, Scalar* z) {
+    const ExecutionSpace& space = system_.space();
+    const int index = step.pressure ? stages_.pressure->pressure.index : 0;
+    if (step.pressure && stages_.pressure->cycle.transposed)
+      return apply_transposed(system_.matrix, *amg_, index, pressure_->weights().data(), scale_, r, z);
+
+    const std::int64_t rows = system_.matrix.block_rows();
+    Real* const permuted = step.factors ? factors_->vector().data() : nullptr;
+    const int* const positions = step.factors ? factors_->positions().data() : nullptr;
+    const double relaxation = step.factors ? stages_.factors->relaxation : 0;
+    Real* const pressure = step.pressure ? amg_->solution().data() : nullptr;
+    with_block_size(system_.block_size(), [&](auto size) {
       constexpr int b = decltype(size)::value;
-      if (amg_) {
-        pressure_->restrict_to_pressure(r.data(), amg_->rhs().data());
+      if (step.pressure) {
+        pressure_->restrict_to_pressure(r, amg_->rhs().data());
         amg_->cycle();
-        if (factors_) pressure_->subtract_pressure(r.data(), pressure, positions, permuted);
+        if (step.factors) pressure_->subtract_pressure(r, pressure, positions, permuted);
       } else {
-        for_each("breccia::scatter", space, rows, Scatter<Scalar, Real, b>{r.data(), positions, permuted}, b);
+        for_each("breccia::scatter", space, rows, Scatter<Scalar, Real, b>{r, positions, permuted}, b);
       }
-      if (factors_) factors_->solve(space);
+      if (step.factors) factors_->solve(space);
       for_each("breccia::collect", space, rows,
-               Collect<Scalar, Real, b>{permuted, positions, pressure, pressure_index_, scale_, z.data()}, b);
+               Collect<Scalar, Real, b>{permuted, positions, relaxation, pressure, index, scale_, z}, b);
     });
   }
 
- private:
-  BlockMatrix<Scalar> a_;
+  const System<Scalar>& system_;
+  Stages<Scalar> stages_;
+  std::vector<Step> steps_;
+  Vector<Scalar> sum_, left_;  // of the steps so far, and the residual that they leave
   double scale_ = 1;
-  int pressure_index_ = 0;
+  std::shared_ptr<const WellLayout> layout_;  // that pressure_ was made for
   std::optional<PressureSystem<Scalar, Real>> pressure_;
   std::optional<Amg<Real>> amg_;
   std::optional<Factorisation<Real>> factors_;
@@ -112,33 +168,33 @@ class Staged final : public Preconditioner<Scalar> {
 template <class Scalar>
 class Scaling final : public Preconditioner<Scalar> {
  public:
-  explicit Scaling(const BlockMatrix<Scalar>& a) : a_(a), kernels_(a.space(), a.halo(), a.size()) {}
+  explicit Scaling(const System<Scalar>& system) : system_(system) {}
 
   Setup update(Reuse reuse) override {
-    if (reuse == Reuse::nothing) scale_ = unit_scale(a_);
+    if (reuse == Reuse::nothing) scale_ = unit_scale(system_.matrix);
     return {std::min(reuse, Reuse::structure), std::nullopt};
   }
   void apply(const Vector<const Scalar>& r, const Vector<Scalar>& z) override {
-    kernels_.combine(z.data(), {{scale_, r.data()}});
+    system_.kernels.combine(z.data(), {{scale_, r.data()}});
   }
 
  private:
-  BlockMatrix<Scalar> a_;
-  VectorKernels<Scalar> kernels_;
+  const System<Scalar>& system_;
   double scale_ = 1;
 };
 
 }  // namespace
 
 template <class Scalar, class Real>
-std::unique_ptr<Preconditioner<Scalar>> make_preconditioner(const BlockMatrix<Scalar>& a, const Stages& stages) {
-  if (!stages.pressure && !stages.factors) return std::make_unique<Scaling<Scalar>>(a);
-  return std::make_unique<Staged<Scalar, Real>>(a, stages);
+std::unique_ptr<Preconditioner<Scalar>> make_preconditioner(const System<Scalar>& system,
+                                                            const Stages<Scalar>& stages) {
+  if (!stages.pressure && !stages.factors) return std::make_unique<Scaling<Scalar>>(system);
+  return std::make_unique<Staged<Scalar, Real>>(system, stages);
 }
 
-#define BRECCIA_INSTANTIATE(Scalar, Real)                                                                        \
-  template std::unique_ptr<Preconditioner<Scalar>> make_preconditioner<Scalar, Real>(const BlockMatrix<Scalar>&, \
-                                                                                     const Stages&);
+#define BRECCIA_INSTANTIATE(Scalar, Real)                                                                   \
+  template std::unique_ptr<Preconditioner<Scalar>> make_preconditioner<Scalar, Real>(const System<Scalar>&, \
+                                                                                     const Stages<Scalar>&);
 BRECCIA_FOR_PRECISIONS(BRECCIA_INSTANTIATE)
 
 }  // namespace breccia

@@ -47,6 +47,8 @@ struct FormRow {
 
   ColumnSums<Scalar, B> sums;
   const double* remote_sums;
+  const Scalar* given;
+  const int* offsets;  // of A, whose entries come first in each row of the pressure matrix
   const int* diagonal;
   int index;
   bool unit_diagonal;
@@ -91,6 +93,11 @@ struct FormRow {
   KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i) const {
     const Scalar* const own = sums.values + std::int64_t(diagonal[i]) * B * B;
     Weights w;
+    if (given != nullptr) {
+      BRECCIA_UNROLL
+      for (int c = 0; c < B; ++c) w[c] = given[std::int64_t(i) * B + c];
+      if (normalise(w, own, 0)) return w;
+    }
     for (int attempt = sums.offsets != nullptr ? 0 : 1; attempt < 2; ++attempt) {
       SmallVector<double, B * B> block;
       BRECCIA_UNROLL
@@ -114,7 +121,7 @@ struct FormRow {
     const double factor = unit_diagonal && unit > 0 ? 1 / unit : 1;
     BRECCIA_UNROLL
     for (int c = 0; c < B; ++c) w[c] = weights[std::int64_t(i) * B + c] = Real(factor * w[c]);
-    for (int k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k) {
+    for (int k = offsets[i], entry = matrix.offsets[i], end = offsets[i + 1]; k < end; ++k, ++entry) {
       prefetch<B * B>(sums.values + std::int64_t(k) * B * B);
       Weights column;
       BRECCIA_UNROLL
@@ -122,10 +129,10 @@ struct FormRow {
       double sum = 0;
       BRECCIA_UNROLL
       for (int c = 0; c < B; ++c) {
-        *pressure_columns.address(k, c) = Real(column[c]);
+        *pressure_columns.address(entry, c) = Real(column[c]);
         sum += w[c] * column[c];
       }
-      matrix.values[k] = Real(sum);
+      matrix.values[entry] = Real(sum);
     }
   }
 };
@@ -147,6 +154,8 @@ struct RestrictRow {
 template <class Scalar, class Real, int B>
 struct SubtractRow {
   static constexpr int batch = on_gpu ? 4 : 1;
+  Rows rows;
+  int cells;
   CsrRows<Real> matrix;
   ColumnArray<Real, B> pressure_columns;
   const Scalar* r;
@@ -154,7 +163,9 @@ struct SubtractRow {
   const int* positions;
   Real* remainder;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int item) const {
+    const int i = rows[item];
+    if (i >= cells) return;
     Lanes<Real, B> sum{};
     const int end = matrix.offsets[i + 1];
     prefetch<8 * B>(pressure_columns.address(end));
@@ -177,14 +188,20 @@ struct SubtractRow {
 }  // namespace
 
 template <class Scalar, class Real>
-PressureSystem<Scalar, Real>::PressureSystem(const BlockMatrix<Scalar>& a, const Pressure& pressure)
-    : a_(a),
+PressureSystem<Scalar, Real>::PressureSystem(const System<Scalar>& system, const Pressure& pressure, bool column_sums,
+                                             const Vector<Scalar>& given)
+    : a_(system.matrix),
       index_(pressure.index),
       conservative_(pressure.conservative),
-      weights_(allocate<Real>("cpr_weights", a.size())),
-      pressure_columns_(allocate_blocks<Real>("cpr_pressure_columns", a.pattern().entries(), a.block_size())),
-      matrix_{a.pattern(), allocate<Real>("cpr_pressure_matrix", a.pattern().entries())} {
-  if (!pressure.conservative || a.block_size() == 1) return;
+      given_(given),
+      weights_(allocate<Real>("cpr_weights", a_.size())) {
+  const BlockMatrix<Scalar>& a = a_;
+  if (!system.wells.empty()) wells_.emplace(a.space(), a.pattern(), a.halo(), system.wells);
+  const Pattern& pattern = wells_ ? wells_->pattern() : a.pattern();
+  matrix_ = {pattern, allocate<Real>("cpr_pressure_matrix", pattern.entries())};
+  pressure_columns_ = allocate_blocks<Real>("cpr_pressure_columns", pattern.entries(), a.block_size());
+  split_ = RowSplit(a.space(), pattern, halo());
+  if (!column_sums || a.block_size() == 1) return;
   const MappedPattern columns = transpose(a.space(), a.pattern());
   column_offsets_ = columns.offsets;
   column_entries_ = columns.sources;
@@ -203,12 +220,13 @@ void PressureSystem<Scalar, Real>::update(double scale) {
                GhostSums<Scalar, b>{sums, halo.owned(), remote_sums_.data()});
       halo.add_to_owners(a_.space(), remote_sums_.data(), b * b);
     }
-    for_each(
-        "breccia::cpr_form_pressure", a_.space(), halo.owned(),
-        FormRow<Scalar, Real, b>{sums, remote_sums_.data(), a_.diagonal_entries().data(), index_, !conservative_, scale,
-                                 weights_.data(), ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_},
-        16 * b);
+    for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(),
+             FormRow<Scalar, Real, b>{sums, remote_sums_.data(), given_.data(), a_.pattern().offsets.data(),
+                                      a_.diagonal_entries().data(), index_, !conservative_, scale, weights_.data(),
+                                      ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_},
+             16 * b);
   });
+  if (wells_) wells_->update(index_, scale, weights_.data(), matrix_, pressure_columns_);
 }
 
 template <class Scalar, class Real>
@@ -220,14 +238,16 @@ void PressureSystem<Scalar, Real>::restrict_to_pressure(const Scalar* r, Real* r
 }
 
 template <class Scalar, class Real>
-void PressureSystem<Scalar, Real>::subtract_pressure(const Scalar* r, const Real* pressure, const int* positions,
+void PressureSystem<Scalar, Real>::subtract_pressure(const Scalar* r, Real* pressure, const int* positions,
                                                      Real* remainder) const {
   with_block_size(a_.block_size(), [&](auto size) {
-    for_each(
-        "breccia::cpr_subtract_pressure", a_.space(), a_.block_rows(),
-        SubtractRow<Scalar, Real, decltype(size)::value>{
-            matrix_, ColumnArray<Real, decltype(size)::value>(pressure_columns_), r, pressure, positions, remainder},
-        a_.pattern().mean_length());
+    using Kernel = SubtractRow<Scalar, Real, decltype(size)::value>;
+    const ColumnArray<Real, decltype(size)::value> columns(pressure_columns_);
+    split_.overlap(a_.space(), halo(), pressure, 1, [&](const Rows& rows) {
+      for_each("breccia::cpr_subtract_pressure", a_.space(), rows.count,
+               Kernel{rows, a_.block_rows(), matrix_, columns, r, pressure, positions, remainder},
+               a_.pattern().mean_length());
+    });
   });
 }
 

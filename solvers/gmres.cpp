@@ -122,22 +122,22 @@ class Gmres final : public Krylov<Scalar> {
     h_[j + 1] = unit * norms_[j + 1];
   }
 
-  int cycle(Preconditioner<Scalar>& m, const typename Krylov<Scalar>::Goal& goal) override {
+  void cycle(Preconditioner<Scalar>& m, const typename Krylov<Scalar>::Goal& goal) override {
     // The basis loses orthogonality in step with the residual, which bounds what one cycle can gain.
     const double target = std::max(goal.target, 0.1 * std::sqrt(double(epsilon<Scalar>)) * goal.norm);
     const double enough = (goal.iterations_done < hard_iterations ? usual_reduction : hard_reduction) * goal.norm;
     basis_[1] = this->next_;  // which is not needed until the basis is spent
     least_squares_.start(goal.norm);
     norms_[0] = goal.norm;
-    int iterations = 0;
-    while (iterations < std::min(restart_, goal.max_iterations)) {
-      const int j = iterations++;
-      reserve(iterations);
+    for (int j = 0; j < restart_; ++j) {
+      reserve(j + 1);
       m.apply(basis_[j], directions_[j]);
       this->a_.apply(directions_[j], basis_[j + 1]);
       orthogonalise(j);
-      if (!least_squares_.append(h_) || least_squares_.residual() <= target) break;
-      if (early_ && iterations >= short_cycle && least_squares_.residual() <= enough) break;
+      const bool independent = least_squares_.append(h_);
+      const double norm = least_squares_.residual();
+      if (!goal.count(norm) || !independent || norm <= target) break;
+      if (early_ && j + 1 >= short_cycle && norm <= enough) break;
     }
 
     const int columns = least_squares_.columns();
@@ -145,7 +145,6 @@ class Gmres final : public Krylov<Scalar> {
     terms_[0] = {1, this->x_.data()};
     for (int j = 0; j < columns; ++j) terms_[j + 1] = {goal.unit * y[j] / norms_[j], directions_[j].data()};
     this->kernels_.combine(this->next_.data(), terms_.data(), columns + 1);
-    return iterations;
   }
 
   int restart_;

@@ -4,9 +4,19 @@
 #include <breccia/core/operator.hpp>
 #include <breccia/core/status.hpp>
 #include <breccia/core/vector_kernels.hpp>
+#include <functional>
 #include <memory>
 
 namespace breccia {
+
+/// When a solve ends: once ||b - A x|| is at most `tolerance` ||b||, or `absolute_tolerance`.
+struct Criteria {
+  double tolerance = 0;
+  double absolute_tolerance = 0;
+  int max_iterations = 0;
+  /// Hears each iteration's estimate of the relative residual, and says whether to go on.
+  std::function<bool(double)> monitor;
+};
 
 struct Convergence {
   Status status = Status::converged;
@@ -27,27 +37,29 @@ class Krylov {
   /// A solve may replace the View.
   const Vector<Scalar>& solution() const { return x_; }
 
-  /// Iterates until ||b - A x|| <= tolerance ||b||. A guess that is worse than zero is dropped.
-  Convergence solve(Preconditioner<Scalar>& preconditioner, const Vector<const Scalar>& b, double tolerance,
-                    int max_iterations);
+  /// A guess that is worse than zero is dropped.
+  Convergence solve(Preconditioner<Scalar>& preconditioner, const Vector<const Scalar>& b, const Criteria& criteria);
+  /// Sets `solution()` to M r, with r in the range that a solve keeps to. Says whether that is finite.
+  bool precondition(Preconditioner<Scalar>& preconditioner, const Vector<const Scalar>& r);
 
  protected:
   using Term = typename VectorKernels<Scalar>::Term;
 
   struct Goal {
-    double norm;    ///< Of r_, at the start of the cycle.
-    double target;  ///< The norm to reach.
-    double unit;    ///< What 1 in r_ is in the units of b.
-    int max_iterations;
+    double norm;          ///< Of r_, at the start of the cycle.
+    double target;        ///< The norm to reach.
+    double unit;          ///< What 1 in r_ is in the units of b.
     int iterations_done;  ///< In earlier cycles.
+    /// Counts an iteration that left a residual of that norm, and says whether another may follow.
+    std::function<bool(double)> count;
   };
 
   explicit Krylov(const Operator<Scalar>& a);
   Vector<Scalar> new_vector(const char* label) const { return allocate<Scalar>(label, a_.ghosted_size()); }
 
   /// Sets next_ = x_ + unit d, where d approximates the solution of A d = r_. It may overwrite r_.
-  /// Returns the iterations it took, at least one.
-  virtual int cycle(Preconditioner<Scalar>& preconditioner, const Goal& goal) = 0;
+  /// It counts at least one iteration.
+  virtual void cycle(Preconditioner<Scalar>& preconditioner, const Goal& goal) = 0;
 
   const Operator<Scalar>& a_;
   VectorKernels<Scalar> kernels_;
@@ -61,6 +73,10 @@ class Krylov {
 
 template <class Scalar>
 std::unique_ptr<Krylov<Scalar>> make_bicgstab(const Operator<Scalar>& a);
+
+/// Flexible conjugate gradients, for a symmetric definite operator.
+template <class Scalar>
+std::unique_ptr<Krylov<Scalar>> make_cg(const Operator<Scalar>& a);
 
 /// Flexible GMRES. It restarts after `restart` iterations, or, if `early`, sooner while it converges well.
 template <class Scalar>

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <breccia/core/diagnosis.hpp>
 #include <breccia/core/dispatch.hpp>
+#include <breccia/solvers/blame.hpp>
 #include <breccia/solvers/strategy.hpp>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace breccia {
@@ -13,15 +12,13 @@ namespace {
 // A factorisation in float gets this many iterations, or half the limit, before one in double.
 constexpr int float_patience = 200;
 // An automatic choice is looked at again after this many iterations.
-constexpr int cpr_patience = 100;
+constexpr int amg_patience = 100;
 constexpr int ilu0_patience = 30;
 
-// CPR that stalls below this residual has met rounding, which no other preconditioner would pass.
+// Multigrid that stalls below this residual has met rounding, which no other preconditioner would pass.
 constexpr double rounding_floor = 1e-6;
 
 constexpr int default_restart = 40;
-
-bool uses_amg(Precond precond) { return precond == Precond::cpr || precond == Precond::amg; }
 
 /// The costs are measured ones, in applications of CPR. New grids cost a GPU more, since it waits
 /// for allocations.
@@ -31,61 +28,66 @@ ReusePolicy policy_for(const Options& options) {
 }
 
 template <class Scalar>
-Options checked(Options options, const BlockMatrix<Scalar>& a) {
-  options.validate();
-  if (options.pressure_index >= a.block_size())
-    fail("pressure_index is ", *options.pressure_index, ", but a block has the unknowns 0 to ", a.block_size() - 1);
-  if (options.precond == Precond::amg && a.block_size() > 1)
-    fail("amg is for scalar matrices, but the block size is ", a.block_size(), "; cpr applies it to the pressure");
+Options checked(Options options, const System<Scalar>& system) {
+  system.halo().communicator()->together([&] { options.validate(system.block_size()); });
   options.tolerance = options.tolerance.value_or(std::is_same_v<Scalar, float> ? 1e-3 : 1e-8);
+  if (options.method == Method::direct) {
+    options.precond = Precond::none;
+    options.precision = Precision::full;
+  }
   return options;
-}
-
-template <class Scalar>
-std::shared_ptr<const FactorPattern> analyse(const BlockMatrix<Scalar>& a, const Options& options) {
-  if (options.precond == Precond::none) return nullptr;
-  const Indices& diagonal = a.diagonal_entries();  // which amg needs too
-  if (options.precond == Precond::amg) return nullptr;
-  const Elimination elimination = options.precond == Precond::jacobi      ? Elimination::diagonal
-                                  : options.ordering == Ordering::natural ? Elimination::natural
-                                                                          : Elimination::tuned;
-  return std::make_shared<FactorPattern>(a.space(), a.pattern(), diagonal, elimination);
 }
 
 }  // namespace
 
 template <class Scalar>
-Strategy<Scalar>::Strategy(const BlockMatrix<Scalar>& a, const Options& options)
-    : a_(a),
-      asked_(checked(options, a)),
+Strategy<Scalar>::Strategy(const Problem<Scalar>& problem, const Options& options)
+    : problem_(problem),
+      asked_(checked(options, problem.system)),
       chosen_(asked_),
-      factor_pattern_(analyse(a, asked_)),
+      factor_pattern_(analyse(problem, asked_)),
       policy_(policy_for(asked_)) {}
 
 template <class Scalar>
-Stages Strategy<Scalar>::choose_stages() {
-  Stages stages;
-  if (asked_.precond == Precond::automatic || uses_amg(asked_.precond)) {
-    const Pressure pressure = find_pressure(a_, asked_.pressure_index);
-    undecided_ = !pressure.evident;
-    if (asked_.precond == Precond::automatic)
-      chosen_.precond = pressure.elliptic && !cpr_failed_ ? Precond::cpr : Precond::ilu0;
-    if (uses_amg(chosen_.precond)) stages.pressure = pressure;
-    chosen_.pressure_index = stages.pressure ? pressure.index : asked_.pressure_index;
+std::vector<AmgLevel> Strategy<Scalar>::hierarchy() const {
+  return preconditioner_ ? preconditioner_->hierarchy() : std::vector<AmgLevel>();
+}
+
+template <class Scalar>
+void Strategy<Scalar>::choose() {
+  const BlockMatrix<Scalar>& a = problem_.given().system.matrix;
+  chosen_.precond = problem_.preconditioner ? Precond::none : asked_.precond;
+  undecided_ = false;
+  if (own_choice() || uses_amg(chosen_.precond)) {
+    pressure_ = find_pressure(a, asked_.pressure_index);
+    undecided_ = !pressure_.evident;
   }
-  const bool ilu0 =
-      chosen_.precond == Precond::cpr ? asked_.smoother == Smoother::ilu0 : chosen_.precond == Precond::ilu0;
-  if (factor_pattern_) stages.factors = {factor_pattern_, ilu0 ? Updates::all : Updates::diagonal};
-  return stages;
+  if (own_choice()) {
+    const Precond multigrid = asked_.method != Method::cg ? Precond::cpr
+                              : a.block_size() == 1       ? Precond::amg
+                                                          : Precond::ilu0;
+    chosen_.precond = pressure_.elliptic && !amg_failed_ ? multigrid : Precond::ilu0;
+  }
+  const bool multigrid = uses_amg(chosen_.precond);
+  chosen_.pressure_index = multigrid ? pressure_.index : asked_.pressure_index;
+  // The caller's preconditioner may vary, which only flexible GMRES allows.
+  const Method usual = multigrid || problem_.preconditioner ? Method::gmres : Method::bicgstab;
+  use_method(asked_.method == Method::automatic ? usual : asked_.method);
+  // Many BiCGStab iterations amplify the rounding of a preconditioner in float; a few of GMRES do not.
+  if (chosen_.precision == Precision::automatic)
+    chosen_.precision = multigrid || std::is_same_v<Scalar, float> ? Precision::mixed : Precision::full;
+  if (problem_.preconditioner) chosen_.precision = Precision::full;
 }
 
 template <class Scalar>
 void Strategy<Scalar>::use_method(Method method) {
+  const System<Scalar>& a = problem_.system;
   const bool short_cycles = !asked_.restart && uses_amg(chosen_.precond);
   if (krylov_ && method == chosen_.method && short_cycles == short_cycles_) return;
-  auto next = method == Method::gmres ? make_gmres(a_, asked_.restart.value_or(default_restart), short_cycles)
-                                      : make_bicgstab(a_);
-  if (krylov_) Kokkos::deep_copy(a_.space(), next->solution(), krylov_->solution());
+  auto next = method == Method::bicgstab ? make_bicgstab(a)
+              : method == Method::cg     ? make_cg(a)
+                                         : make_gmres(a, asked_.restart.value_or(default_restart), short_cycles);
+  if (krylov_) Kokkos::deep_copy(a.space(), next->solution(), krylov_->solution());
   krylov_ = std::move(next);
   chosen_.method = method;
   short_cycles_ = short_cycles;
@@ -97,19 +99,15 @@ void Strategy<Scalar>::set_up(Reuse reuse) {
   std::unique_ptr<Preconditioner<Scalar>> preconditioner = std::move(preconditioner_);
   if (!preconditioner) {
     reuse = Reuse::nothing;
-    const Stages stages = choose_stages();
-    const Method usual = stages.pressure ? Method::gmres : Method::bicgstab;
-    use_method(asked_.method == Method::automatic ? usual : asked_.method);
-    // Many BiCGStab iterations amplify the rounding of a preconditioner in float; a few of GMRES do not.
-    if (chosen_.precision == Precision::automatic)
-      chosen_.precision = stages.pressure || std::is_same_v<Scalar, float> ? Precision::mixed : Precision::full;
-    preconditioner = chosen_.precision == Precision::mixed ? make_preconditioner<Scalar, float>(a_, stages)
-                                                           : make_preconditioner<Scalar, double>(a_, stages);
+    choose();
+    preconditioner = make_stages(problem_, chosen_, factor_pattern_, pressure_);
   }
   setup_ = preconditioner->update(reuse);
   preconditioner_ = std::move(preconditioner);
   policy_.updated(setup_.reused);
-  if (setup_.reused == Reuse::nothing) ++rebuilds_;
+  if (setup_.reused != Reuse::nothing) return;
+  ++rebuilds_;
+  updates_on_grids_ = 1;
 }
 
 template <class Scalar>
@@ -119,16 +117,29 @@ void Strategy<Scalar>::start_afresh() {
 }
 
 template <class Scalar>
+Reuse Strategy<Scalar>::advice() const {
+  if (asked_.reuse == Keep::nothing || (asked_.rebuild_interval && updates_on_grids_ > *asked_.rebuild_interval))
+    return Reuse::nothing;
+  if (asked_.reuse == Keep::automatic) return policy_.advice();
+  return asked_.reuse == Keep::grids ? Reuse::structure : Reuse::coarse_levels;
+}
+
+template <class Scalar>
 void Strategy<Scalar>::update() {
+  // The caller's own method is taken to aim at the tolerance, in as many iterations as applications.
+  if (uses_amg(chosen_.precond)) policy_.solved(applications_, *chosen_.tolerance);
+  applications_ = 0;
+  outdated_ = false;
+  updates_on_grids_ += asked_.rebuild_interval ? 1 : 0;
   bool afresh = std::exchange(discredited_, false);
   if (undecided_ && !afresh) {
-    const Pressure pressure = find_pressure(a_, asked_.pressure_index);
+    const Pressure pressure = find_pressure(problem_.given().system.matrix, asked_.pressure_index);
     undecided_ = !pressure.evident;
-    afresh = asked_.precond == Precond::automatic ? pressure.elliptic : pressure.evident;
+    afresh = own_choice() ? pressure.elliptic : pressure.evident;
   }
-  if (!afresh) return set_up(policy_.advice());
+  if (!afresh) return set_up(advice());
   chosen_.precision = asked_.precision;
-  cpr_failed_ = false;
+  amg_failed_ = false;
   start_afresh();
 }
 
@@ -146,13 +157,13 @@ int Strategy<Scalar>::allowance(int done) const {
   double wanted = limit;
   if (may_be_stale()) {
     // Half the limit is kept for a fresh attempt, unless a normal solve needs more than the other half.
-    wanted =
-        std::min<double>(policy_.patience(tolerance), std::max(limit / 2.0, 1.25 * policy_.expected(tolerance)) - done);
+    wanted = std::max(limit / 2.0, 1.25 * policy_.expected(tolerance)) - done;
+    if (asked_.reuse == Keep::automatic) wanted = std::min<double>(wanted, policy_.patience(tolerance));
   } else if (chosen_.precision == Precision::mixed) {
     // Multigrid that works gains a factor of e in one or two iterations.
     wanted = uses_amg(chosen_.precond) ? 20 - 3 * std::log(tolerance) : std::max(float_patience, limit / 2);
-  } else if (asked_.precond == Precond::automatic && chosen_.precond == Precond::cpr) {
-    wanted = cpr_patience;
+  } else if (own_choice() && uses_amg(chosen_.precond)) {
+    wanted = amg_patience;
   }
   return int(std::clamp<double>(wanted, 0, limit - done));
 }
@@ -162,7 +173,7 @@ template <class Scalar>
 bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt) {
   const int left = asked_.max_iterations - result.iterations;
   const bool cut_short = result.status == Status::iteration_limit;
-  if (left == 0) return false;
+  if (left == 0 || result.status == Status::stopped) return false;
   if (setup_.reused == Reuse::coarse_levels && left > result.iterations) {
     set_up(Reuse::structure);
   } else if (may_be_stale() || (setup_.reused != Reuse::nothing && !cut_short)) {
@@ -170,12 +181,12 @@ bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt
   } else if (chosen_.precision == Precision::mixed) {
     chosen_.precision = Precision::full;
     start_afresh();
-  } else if (asked_.precond == Precond::automatic && chosen_.precond == Precond::cpr) {
+  } else if (own_choice() && uses_amg(chosen_.precond)) {
     if (!cut_short && attempt.residual < rounding_floor) return false;
     const double reduction = attempt.residual / attempt.initial_residual;
-    cpr_failed_ =
+    amg_failed_ =
         !cut_short || attempt.residual * std::pow(reduction, double(left) / attempt.iterations) > *chosen_.tolerance;
-    if (cpr_failed_) start_afresh();
+    if (amg_failed_) start_afresh();
   } else if (result.status == Status::breakdown && asked_.method == Method::automatic &&
              chosen_.method != Method::gmres) {
     use_method(Method::gmres);
@@ -186,55 +197,58 @@ bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt
 }
 
 template <class Scalar>
-void Strategy<Scalar>::solve(const Vector<const Scalar>& b, Result& result) {
-  double initial_residual = 0;
+void Strategy<Scalar>::solve(const Vector<const Scalar>& b, const std::function<bool(int, double)>& callback,
+                             Result& result) {
+  std::vector<double>& history = result.history;
+  history.assign(1, 0);
+  const auto monitor = [&](double residual) {
+    history.push_back(residual);
+    return !callback || callback(int(history.size()) - 1, residual);
+  };
+  const System<Scalar>& given = problem_.given().system;
   Convergence attempt;
   for (bool first = true; first || escalate(result, attempt); first = false) {
-    attempt = krylov_->solve(*preconditioner_, b, *chosen_.tolerance, allowance(result.iterations));
-    if (first) initial_residual = attempt.initial_residual;
+    attempt = krylov_->solve(*preconditioner_, b,
+                             {*chosen_.tolerance, chosen_.absolute_tolerance, allowance(result.iterations), monitor});
+    if (first) history.front() = attempt.initial_residual;
+    history.back() = result.relative_residual = attempt.residual;
     const bool blocked = setup_.singular_row && attempt.status == Status::iteration_limit;
     result.status = blocked ? Status::singular_block : attempt.status;
-    result.relative_residual = attempt.residual;
     result.iterations += attempt.iterations;
     if (result.iterations > 0)
-      result.convergence_rate = std::pow(attempt.residual / initial_residual, 1.0 / result.iterations);
+      result.convergence_rate = std::pow(attempt.residual / history.front(), 1.0 / result.iterations);
 
-    // A finite true residual proves the data finite. A zero b gave x = 0 without looking.
-    const bool unproven = result.status != Status::converged || attempt.initial_residual == 0;
-    if (first && unproven && blame_data(b, result)) break;
+    // A finite true residual proves the data finite, but x = 0 may have passed without one.
+    const bool unproven = result.status != Status::converged || attempt.iterations == 0;
+    if (first && unproven && blame_data(given, b.data(), result)) break;
     if (result.status == Status::converged) {
       if (uses_amg(chosen_.precond)) policy_.solved(attempt.iterations, attempt.residual / attempt.initial_residual);
-      const bool chose_ilu0 = asked_.precond == Precond::automatic && chosen_.precond == Precond::ilu0 && !cpr_failed_;
+      const bool chose_ilu0 = own_choice() && chosen_.precond == Precond::ilu0 && !amg_failed_;
       undecided_ = undecided_ || (chose_ilu0 && result.iterations > ilu0_patience);
       return;
     }
   }
-  if (result.status != Status::non_finite) blame_method(result);
-  discredited_ = result.status != Status::iteration_limit || cpr_failed_ || may_be_stale();
+  if (result.status == Status::singular_block) result.failed_row = given.halo().name_of_global(*setup_.singular_row);
+  if (result.status != Status::non_finite) blame_method(chosen_, bool(problem_.preconditioner), result);
+  if (result.status != Status::stopped)
+    discredited_ = result.status != Status::iteration_limit || amg_failed_ || may_be_stale();
 }
 
 template <class Scalar>
-bool Strategy<Scalar>::blame_data(const Vector<const Scalar>& b, Result& result) const {
-  const std::optional<std::int64_t> matrix_row = first_non_finite_row(a_);
-  result.failed_row = matrix_row ? matrix_row : first_non_finite_row(a_, b.data());
-  if (!result.failed_row) return false;
-  result.status = Status::non_finite;
-  result.relative_residual = std::numeric_limits<double>::quiet_NaN();
-  result.message = text("block row ", *result.failed_row, " of the ", matrix_row ? "matrix" : "right-hand side",
-                        " holds a NaN or an infinity");
-  return true;
-}
-
-template <class Scalar>
-void Strategy<Scalar>::blame_method(Result& result) const {
-  if (result.status == Status::singular_block) {
-    result.failed_row = setup_.singular_row;
-    result.message = text("the pivot of block row ", *result.failed_row, " is singular in ", name(chosen_.precond));
-  } else {
-    result.message = text(name(chosen_.method), " with ", name(chosen_.precond),
-                          result.status == Status::breakdown ? " stopped making progress" : " ran out of iterations",
-                          " at a relative residual of ", result.relative_residual);
+std::optional<Status> Strategy<Scalar>::precondition(const Vector<const Scalar>& r) {
+  if (setup_.singular_row && setup_.reused != Reuse::nothing) start_afresh();
+  if (setup_.singular_row && chosen_.precision == Precision::mixed) {
+    chosen_.precision = Precision::full;
+    start_afresh();
   }
+  ++applications_;
+  if (!setup_.singular_row && krylov_->precondition(*preconditioner_, r)) return std::nullopt;
+  fill(problem_.system.space(), solution(), Scalar(NAN));
+  discredited_ = true;
+  Result result;
+  return blame_data(problem_.given().system, r.data(), result) ? Status::non_finite
+         : setup_.singular_row                                 ? Status::singular_block
+                                                               : Status::breakdown;
 }
 
 #define BRECCIA_INSTANTIATE(Scalar) template class Strategy<Scalar>;

@@ -24,11 +24,10 @@ bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& s
   Model model(scenario.rock(grid));
   Solver<double> solver(model.jacobian(), settings.options);
 
-  cli::Report report(settings.json, ExecutionSpace::name());
+  cli::Report report(settings, ExecutionSpace::name(), 1);
   report.set("rock", scenario.rock_file.empty() ? text("generated, seed ", scenario.geology.seed) : scenario.rock_file);
   report.set("grid", grid.name());
   report.set("cells", grid.cells());
-  report.add_analysis(solver.analyse_seconds());
 
   double later_seconds = 0;  // the first system also builds the hierarchy, and is left out of the mean
   bool first = true;
@@ -44,6 +43,7 @@ bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& s
     return result.status == Status::converged;
   });
 
+  report.add_solver(solver.metrics(), solver.hierarchy());
   if (history.systems > 1) report.set("ms_per_system", 1e3 * later_seconds / (history.systems - 1));
   report.set("rebuilds", solver.rebuilds());
   report.set("oil_produced_m3", history.net_produced[oil]);

@@ -110,7 +110,7 @@ TYPED_TEST(Multigrid, TransfersMatchTheHostAfterTheValuesChange) {
 TYPED_TEST(Multigrid, CycleMatchesAHostVCycleOnTwoLevels) {
   const HostMatrix a = diffusion(5);
   const Csr<TypeParam> matrix = scalar_matrix<TypeParam>(a);
-  Amg<TypeParam> amg(this->space_, matrix, Halo(a.rows()), false);
+  Amg<TypeParam> amg(this->space_, matrix, Halo(a.rows()));
   ASSERT_EQ(amg.matrices().size(), 2U);
   const Halo halo(a.rows());
   const Splitting splitting = coarsen(this->space_, matrix, halo, true);
@@ -145,7 +145,7 @@ TYPED_TEST(Multigrid, CycleMatchesAHostVCycleOnTwoLevels) {
 TYPED_TEST(Multigrid, ConvergesAlikeOnSmallAndLargeGrids) {
   for (const int side : {10, 30}) {
     const HostMatrix a = diffusion(side);
-    Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(a.rows()), false);
+    Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(a.rows()));
     EXPECT_GE(amg.matrices().size(), 3U);
     EXPECT_LE(amg.matrices().back().pattern.rows, dense_rows);
     EXPECT_LT(residual_after(12, amg, a), 1e-3) << "side " << side;
@@ -155,7 +155,7 @@ TYPED_TEST(Multigrid, ConvergesAlikeOnSmallAndLargeGrids) {
 TYPED_TEST(Multigrid, KeepsLessTheFurtherTheValuesMove) {
   HostMatrix host = diffusion(16);
   const Csr<TypeParam> a = scalar_matrix<TypeParam>(host);
-  Amg<TypeParam> amg(this->space_, a, Halo(host.rows()), false);
+  Amg<TypeParam> amg(this->space_, a, Halo(host.rows()));
   const auto scaled_by = [&](double factor) {
     for (double& value : host.values) value *= factor;
     Kokkos::deep_copy(a.values, upload<TypeParam>(host.values));
@@ -174,7 +174,7 @@ TYPED_TEST(Multigrid, CouplingsThatOpenLaterAreInterpolated) {
   HostMatrix sealed = open;
   sealed.for_each([](int i, int j, double& value) { value = i != j && (i % 97 == 0 || j % 97 == 0) ? 0 : value; });
   const Csr<TypeParam> a = scalar_matrix<TypeParam>(sealed);
-  Amg<TypeParam> amg(this->space_, a, Halo(open.rows()), false);
+  Amg<TypeParam> amg(this->space_, a, Halo(open.rows()));
   Kokkos::deep_copy(a.values, upload<TypeParam>(open.values));
   ASSERT_EQ(amg.update(Reuse::structure), Reuse::structure);
   EXPECT_LT(residual_after(12, amg, open), 1e-2);
@@ -184,7 +184,7 @@ TYPED_TEST(Multigrid, SmallMatricesAreInvertedWithPivoting) {
   for (const int rows : {1, 2, 33, dense_rows}) {
     HostMatrix a = random_matrix(rows, 1, rows);
     for (int& column : a.columns) column = (column + 1) % rows;  // moves the large entries off the diagonal
-    Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(rows), false);
+    Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(rows));
     const Values b = random_values(rows, 1);
     EXPECT_LT(relative_error(cycle(amg, b), direct_solve(a, b)), rounding<TypeParam>) << rows << " rows";
   }
@@ -192,7 +192,7 @@ TYPED_TEST(Multigrid, SmallMatricesAreInvertedWithPivoting) {
 
 TYPED_TEST(Multigrid, ASingularCoarsestLevelGivesASolution) {
   const HostMatrix a = from_dense({{1, -1, 0}, {-1, 2, -1}, {0, -1, 1}});
-  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(3), false);
+  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(3));
   const Values b{1, 2, -3};
   EXPECT_LT(relative_residual(a, b, cycle(amg, b)), rounding<TypeParam>);
 }
@@ -200,7 +200,7 @@ TYPED_TEST(Multigrid, ASingularCoarsestLevelGivesASolution) {
 TYPED_TEST(Multigrid, StalledCoarseningFallsBackOnASparseDirectSolve) {
   HostMatrix a = diffusion(8);
   for (double& value : a.values) value = std::abs(value);
-  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(a.rows()), false);
+  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(a), Halo(a.rows()));
   EXPECT_EQ(amg.matrices().size(), 1U);
   const Values b = random_values(a.rows(), 1);
   a.values = rounded<TypeParam>(a.values);
@@ -223,7 +223,7 @@ TYPED_TEST(Multigrid, ARowCoupledToAllOthersMakesNoDenseLevel) {
     rows[0][i] = {-1};
   }
   rows[0][0] = {n};
-  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(compress(1, rows)), Halo(n), false);
+  Amg<TypeParam> amg(this->space_, scalar_matrix<TypeParam>(compress(1, rows)), Halo(n));
   const HostMatrix coarse = host_matrix(amg.matrices().at(1));
   for (int i = 0; i < coarse.rows(); ++i) ASSERT_LT(coarse.offsets[i + 1] - coarse.offsets[i], 10);
 }

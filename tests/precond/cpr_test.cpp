@@ -38,7 +38,8 @@ void expect_pressure_system(const HostMatrix& host, const Pressure& pressure) {
   const int b = host.block_size;
   const int p = pressure.index;
   SCOPED_TRACE(text("block size ", b, ", pressure ", p, ", conservative ", pressure.conservative));
-  PressureSystem<double, Real> system(upload(host), pressure);
+  const System<double> solved(upload(host));
+  PressureSystem<double, Real> system(solved, pressure, pressure.conservative);
   system.update(4);
   const Values w = download(system.weights());
 
@@ -91,8 +92,10 @@ TYPED_TEST(Cpr, IsLinear) {
     const BlockMatrix<double> a = upload(reservoir_matrix({20, 20, 10, b, b - 1, 1, 1e-2, 1.0}));
     const auto pattern =
         std::make_shared<FactorPattern>(a.space(), a.pattern(), a.diagonal_entries(), Elimination::tuned);
+    const System<double> system(a);
     const auto m = make_preconditioner<double, TypeParam>(
-        a, {Pressure{b - 1, true, true}, FactorStage{pattern, Updates::diagonal}});
+        system, {PressureStage<double>{&system, {b - 1, true, true}, true, {}, {0}},
+                 FactorStage<double>{a, pattern, Updates::diagonal}});
     m->update(Reuse::nothing);
     const auto apply = [&](const Values& r) {
       const auto z = upload<double>(Values(r.size(), NAN));

@@ -77,16 +77,17 @@ class ReferenceFactors {
   std::vector<Values> inverses_;
 };
 
-FactorStage factor_stage(const BlockMatrix<double>& a, Elimination elimination, Updates updates) {
-  return {std::make_shared<FactorPattern>(a.space(), a.pattern(), a.diagonal_entries(), elimination), updates};
+FactorStage<double> factor_stage(const BlockMatrix<double>& a, Elimination elimination, Updates updates) {
+  return {a, std::make_shared<FactorPattern>(a.space(), a.pattern(), a.diagonal_entries(), elimination), updates};
 }
 
 template <class Real>
 void expect_reference_factors(const HostMatrix& host, Elimination elimination, Updates updates) {
   SCOPED_TRACE(text("block size ", host.block_size, ", elimination ", int(elimination), ", updates ", int(updates)));
   BlockMatrix<double> a(host.block_size, host.offsets, host.columns);
-  const FactorStage stage = factor_stage(a, elimination, updates);
-  const auto m = make_preconditioner<double, Real>(a, {std::nullopt, stage});
+  const FactorStage<double> stage = factor_stage(a, elimination, updates);
+  const System<double> system(a);
+  const auto m = make_preconditioner<double, Real>(system, {std::nullopt, stage});
   a.set_values(Values(host.values.size(), 1));  // none of which may survive
   m->update(Reuse::nothing);
   a.set_values(host.values);
@@ -112,7 +113,7 @@ TYPED_TEST(Factors, MatchTheTextbookForEveryBlockSize) {
   for (const int b : block_sizes) {
     const HostMatrix host = random_matrix(400, b, b);
     expect_reference_factors<TypeParam>(host, Elimination::diagonal, Updates::diagonal);
-    for (const Elimination elimination : {Elimination::natural, Elimination::tuned})
+    for (const Elimination elimination : {Elimination::natural, Elimination::coloured, Elimination::tuned})
       for (const Updates updates : {Updates::diagonal, Updates::all})
         expect_reference_factors<TypeParam>(host, elimination, updates);
   }
@@ -129,8 +130,9 @@ TYPED_TEST(Factors, NameTheRowOfASingularPivot) {
     HostMatrix host = random_matrix(400, b, 1);
     host.for_each([&](int i, int /*j*/, double& value) { value = i == 123 * b ? 0 : value; });
     const BlockMatrix<double> a = upload(host);
-    const auto m =
-        make_preconditioner<double, TypeParam>(a, {std::nullopt, factor_stage(a, Elimination::tuned, Updates::all)});
+    const System<double> system(a);
+    const auto m = make_preconditioner<double, TypeParam>(
+        system, {std::nullopt, factor_stage(a, Elimination::tuned, Updates::all)});
     EXPECT_EQ(m->update(Reuse::nothing).singular_row, 123);
   }
 }
@@ -139,7 +141,7 @@ TEST(Ordering, SeparatesCoupledRowsAndKeepsMostOfTheNaturalOrder) {
   const HostMatrix clique = from_dense(std::vector<Values>(70, Values(70)));
   for (const HostMatrix& a : {random_matrix(3000, 1, 1), clique, reservoir_matrix({40, 40, 40, 1})})
     for (const int period : {0, 32, 64}) {
-      const std::vector<int> stages = assign_stages(a.offsets.data(), a.columns.data(), a.rows(), period);
+      const std::vector<int> stages = assign_stages(a.offsets.data(), a.columns.data(), {a.rows()}, period);
       int reversed = 0;
       for (int i = 0; i < a.rows(); ++i)
         for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {

@@ -33,19 +33,32 @@ Solved solve_checked(const HostMatrix& host, const Values& b, const Options& opt
   return solve_checked(solver, host, b, guess);
 }
 
-/// Calls `check(options)` for every method and every preconditioner that suits the block size.
-template <class Check>
-void for_each_pairing(int block_size, const Check& check) {
+inline Options options_of(const std::map<std::string, std::string>& keys) {
+  Options options;
+  for (const auto& [key, value] : keys) options.set(key, value);
+  return options;
+}
+
+/// Every method for unsymmetric matrices, with every preconditioner that suits the block size.
+inline std::vector<std::pair<Method, Precond>> pairings(int block_size) {
+  std::vector<std::pair<Method, Precond>> list{{Method::direct, Precond::none}};
   for (const Method method : {Method::bicgstab, Method::gmres})
     for (const Precond precond :
-         {Precond::cpr, Precond::amg, Precond::ilu0, Precond::dilu, Precond::jacobi, Precond::none}) {
-      if (precond == Precond::amg && block_size > 1) continue;
-      SCOPED_TRACE(text(name(method), " with ", name(precond), ", block size ", block_size));
-      Options options;
-      options.method = method;
-      options.precond = precond;
-      check(options);
-    }
+         {Precond::cpr, Precond::amg, Precond::ilu0, Precond::dilu, Precond::jacobi, Precond::none})
+      if (precond != Precond::amg || block_size == 1) list.emplace_back(method, precond);
+  return list;
+}
+
+/// Calls `check(options)` for each of those.
+template <class Check>
+void for_each_pairing(int block_size, const Check& check) {
+  for (const auto& [method, precond] : pairings(block_size)) {
+    SCOPED_TRACE(text(name(method), " with ", name(precond), ", block size ", block_size));
+    Options options;
+    options.method = method;
+    options.precond = precond;
+    check(options);
+  }
 }
 
 /// A reservoir that every pairing solves, even no preconditioner.

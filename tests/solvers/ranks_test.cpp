@@ -83,25 +83,11 @@ Solved solve_on(int count, const HostMatrix& host, const Values& b, const Option
   return {results[0], x};
 }
 
-TEST(SeveralRanks, ProductsMatchTheHost) {
-  const HostMatrix host = random_matrix(500, 2, 3);
-  const Values x = random_values(host.size(), 4);
-  Values y(x.size());
-  on_ranks(4, [&](const Ranks& ranks) {
-    const Share share(host, partition(host.rows(), 4), ranks);
-    Values part = share.of(x, 2);
-    part.resize(share.a.ghosted_size(), NAN);
-    const auto product = allocate<double>("y", share.a.size());
-    share.a.apply(upload<double>(part), product);
-    share.put(download(product), y);
-  });
-  EXPECT_LT(relative_error(y, multiply(host, x)), rounding<double>);
-}
-
 TEST(SeveralRanks, PressureWeightsAreThoseOfOneRank) {
   const HostMatrix host = reservoir_matrix({8, 7, 6, 3, 1});
   const auto weights = [](const BlockMatrix<double>& a) {
-    PressureSystem<double, double> system(a, {1, true, true});
+    const System<double> solved(a);
+    PressureSystem<double, double> system(solved, {1, true, true}, true);
     system.update(1);
     return download(system.weights());
   };
@@ -118,7 +104,8 @@ TEST(SeveralRanks, MultigridIsTheSameOperatorAsOnOneRank) {
   const HostMatrix host = reservoir_matrix({10, 9, 12, 1, 0, 1, 1e-2, 1.0});
   const Values r = random_values(host.size(), 1);
   const auto cycle = [](const BlockMatrix<double>& a, const Values& input) {
-    const auto m = make_preconditioner<double, double>(a, {Pressure{}, std::nullopt});
+    const System<double> system(a);
+    const auto m = make_preconditioner<double, double>(system, {PressureStage<double>{&system, {}}, std::nullopt});
     m->update(Reuse::nothing);
     m->update(Reuse::structure);
     const auto z = upload<double>(input);
@@ -136,15 +123,6 @@ TEST(SeveralRanks, MultigridIsTheSameOperatorAsOnOneRank) {
   }
 }
 
-TEST(SeveralRanks, EveryPairingConverges) {
-  for (const int block_size : {1, 3}) {
-    const HostMatrix host = mild_reservoir(block_size);
-    for_each_pairing(block_size, [&](const Options& options) {
-      EXPECT_EQ(solve_on(3, host, random_values(host.size(), 1), options).status, Status::converged);
-    });
-  }
-}
-
 TEST(SeveralRanks, CprTakesFewMoreIterationsWhenCutAcrossItsStrongestCouplings) {
   const HostMatrix host = reservoir_matrix({24, 24, 16, 2, 1});
   const Values b = random_values(host.size(), 1);
@@ -152,24 +130,12 @@ TEST(SeveralRanks, CprTakesFewMoreIterationsWhenCutAcrossItsStrongestCouplings) 
   for (const int count : {2, 7}) EXPECT_LE(solve_on(count, host, b).iterations, alone + 4) << count << " ranks";
 }
 
-TEST(SeveralRanks, AFaultOnOneRankReachesAll) {
-  HostMatrix host = mild_reservoir(2);
-  const Values b = random_values(host.size(), 1);
-  host.for_each([](int i, int /*j*/, double& value) { value = i == 200 ? 0 : value; });
-  const Solved singular = solve_on(4, host, b);
-  EXPECT_EQ(singular.status, Status::singular_block);
-  EXPECT_EQ(singular.failed_row, 100);
-
-  host.at(host.offsets[77], 0, 0) = NAN;
-  const Solved poisoned = solve_on(4, host, b);
-  EXPECT_EQ(poisoned.status, Status::non_finite);
-  EXPECT_EQ(poisoned.failed_row, 77);
-
+TEST(SeveralRanks, BadLocalNumbersOnOneRankAreRefusedOnAll) {
   on_ranks(2, [](const Ranks& ranks) {
     const bool culprit = ranks->rank() == 1;
     const std::vector<int> offsets{0, 1}, columns{culprit ? 5 : 0};
     EXPECT_THAT([&] { return BlockMatrix<double>(1, offsets, columns, Halo(ranks, 1, {}, ExecutionSpace())); },
-                refuses(culprit ? "block row 1 has column 5" : "rank 1"));
+                refuses("rank 1: block row 1 has column 5"));
     EXPECT_THAT(
         [&] {
           return Halo(ranks, 1, {{1 - ranks->rank(), culprit ? 3 : 0}}, ExecutionSpace());

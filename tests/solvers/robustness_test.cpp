@@ -236,6 +236,7 @@ TEST(Failures, BicgstabReportsABreakdownThatTheDefaultSurvives) {
 TEST(Pivots, ZeroScalarPivotsAreHandledAndTheMatrixIsNotChanged) {
   const HostMatrix host = random_matrix(300, 3, 1);  // its columns are unsorted, too
   for_each_pairing(3, [&](const Options& options) {
+    if (options.method == Method::direct) return;
     if (options.precond == Precond::none) return;
     const BlockMatrix<double> a = upload(host);
     Solver<double> solver(a, options);

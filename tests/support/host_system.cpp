@@ -128,6 +128,37 @@ HostMatrix reservoir_matrix(const Reservoir& reservoir) {
   return compress(b, rows);
 }
 
+HostMatrix definite_matrix(int side, int block_size) {
+  const int b = block_size, cells = side * side * side;
+  const Values noise = random_values(cells, 1);
+  BlockRows rows(cells);
+  const auto add = [&](int i, int j, double weight) {
+    Values& block = rows[i].try_emplace(j, b * b).first->second;
+    for (int e = 0; e < b * b; ++e) block[e] += weight * (e / b == e % b ? 1 : 0.15 * noise[std::min(i, j) / side]);
+  };
+  for (int i = 0; i < cells; ++i) {
+    add(i, i, 0.02);
+    for (const int stride : {1, side, side * side}) {
+      if (i / stride % side + 1 == side) continue;
+      const int j = i + stride;
+      add(i, j, -std::exp(noise[i]));
+      rows[j][i] = rows[i][j];
+      add(j, j, 0);
+      for (int e = 0; e < b * b; ++e) rows[i][i][e] -= rows[i][j][e], rows[j][j][e] -= rows[i][j][e];
+    }
+  }
+  return compress(b, rows);
+}
+
+HostMatrix transposed(HostMatrix a) {
+  const int b = a.block_size;
+  BlockRows rows(a.rows());
+  a.for_each([&](int i, int j, double value) {
+    rows[j / b].try_emplace(i / b, b * b).first->second[j % b * b + i % b] = value;
+  });
+  return compress(b, rows);
+}
+
 Values multiply(const HostMatrix& a, const Values& x) {
   const std::vector<long double> y = exact_product(a, x);
   return {y.begin(), y.end()};

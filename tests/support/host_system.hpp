@@ -58,6 +58,10 @@ struct Reservoir {
 /// The Jacobian of upwinded flow of `block_size` components through heterogeneous, layered rock.
 HostMatrix reservoir_matrix(const Reservoir& reservoir);
 
+/// Symmetric and positive definite: diffusion with random coefficients on a cube of that side.
+HostMatrix definite_matrix(int side, int block_size);
+
+HostMatrix transposed(HostMatrix a);
 /// A x, summed in long double.
 Values multiply(const HostMatrix& a, const Values& x);
 /// ||b - A x|| / ||b||, in long double.

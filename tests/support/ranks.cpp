@@ -2,8 +2,8 @@
 #include <ucontext.h>
 
 #include <algorithm>
-#include <breccia/core/array.hpp>
 #include <breccia/tests/support/ranks.hpp>
+#include <cstring>
 #include <stdexcept>
 
 namespace breccia::test {
@@ -35,22 +35,21 @@ class Rank final : public Communicator {
     });
   }
 
-  std::vector<std::vector<int>> all_to_all(std::vector<std::vector<int>> lists) const override {
-    std::vector<std::vector<int>> received(lists.size());
-    meet(lists, [&](int from, const auto& other) { received[from] = other.at(rank_); });
+  std::vector<std::int64_t> swap_counts(const std::vector<std::int64_t>& counts) const override {
+    std::vector<std::int64_t> received(counts.size());
+    meet(counts, [&](int from, const auto& other) { received[from] = other.at(rank_); });
     return received;
   }
 
-  void exchange(const ExecutionSpace& space, const std::vector<Message>& sends,
-                const std::vector<Message>& receives) const override {
-    const auto bytes = [](const Message& m) { return wrap<MemorySpace>(static_cast<char*>(m.data), m.bytes); };
+  void exchange(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                const std::function<void()>& meanwhile) const override {
+    if (meanwhile) meanwhile();
     std::size_t delivered = 0;
-    space.fence();
     meet(sends, [&](int from, const std::vector<Message>& offered) {
       for (const Message& send : offered)
         for (const Message& receive : receives)
           if (send.rank == rank_ && receive.rank == from && send.bytes == receive.bytes) {
-            Kokkos::deep_copy(bytes(receive), bytes(send));
+            std::memcpy(receive.data, send.data, send.bytes);
             ++delivered;
           }
     });

@@ -1,0 +1,152 @@
+// Takes the caller's wells into the solver's memory. well_kernels.cpp applies them.
+#include <breccia/core/well_inverse.hpp>
+#include <breccia/core/wells.hpp>
+#include <climits>
+#include <cmath>
+#include <utility>
+
+namespace breccia {
+
+namespace {
+
+// A GPU pays for each stage of a substitution, and a row's terms up to its lanes are free.
+constexpr int most_terms = on_gpu ? 32 : 0;
+
+/// The stage that computes -B x. Its sources are entries of x.
+void append_inflow(const Well& well, int block_size, int first, Assignments& list) {
+  for (int s = 0; s < well.segments(); ++s) {
+    for (int e = 0; e < well.equations; ++e) {
+      for (std::size_t p = well.segment_start(s); p < std::size_t(well.segment_start(s + 1)); ++p)
+        for (int c = 0; c < block_size; ++c)
+          list.add_term(well.cells[p] * block_size + c, -well.b[(p * well.equations + e) * block_size + c]);
+      list.end_row(first + s * well.equations + e);
+    }
+  }
+  list.end_stage();
+}
+
+/// The rows of the blocks of C, contact by contact.
+struct Links {
+  std::vector<int> offsets{0}, unknowns;
+  std::vector<double> values;
+
+  Links(const std::vector<Well>& wells, const WellLayout& layout, int block_size) {
+    for (std::size_t n = 0; n < layout.contacts.size(); ++n) {
+      for (int k = layout.contact_perforations[n]; k < layout.contact_perforations[n + 1]; ++k) {
+        const auto [w, p] = layout.perforations[k];
+        const Well& well = wells[w];
+        const std::vector<int>& starts = well.segment_offsets;
+        const int segment =
+            starts.empty() ? 0 : int(std::upper_bound(starts.begin(), starts.end(), p) - starts.begin()) - 1;
+        for (int e = 0; e < well.equations; ++e)
+          unknowns.push_back(layout.first_unknowns[w] + segment * well.equations + e);
+        const std::ptrdiff_t size = well.equations * block_size;
+        values.insert(values.end(), well.c.begin() + p * size, well.c.begin() + (p + 1) * size);
+      }
+      offsets.push_back(int(unknowns.size()));
+    }
+  }
+};
+
+/// Copies the parts end to end into `storage`, in one transfer, and points to each.
+template <class T>
+void upload(const ExecutionSpace& space, Vector<T>& storage,
+            std::initializer_list<std::pair<const std::vector<T>*, const T**>> parts) {
+  std::vector<T> all;
+  for (const auto& part : parts) all.insert(all.end(), part.first->begin(), part.first->end());
+  Span<const T>(all).copy_to(space, storage);
+  space.fence();
+  const T* next = storage.data();
+  for (const auto& [list, pointer] : parts) *pointer = std::exchange(next, next + list->size());
+}
+
+template <class T>
+Vector<T> with_room(const Vector<T>& vector, std::size_t size) {
+  return vector.size() >= size ? vector : allocate<T>("wells", size + size / 4);
+}
+
+}  // namespace
+
+Wells::Wells(const ExecutionSpace& space, const Halo& rows, int block_size)
+    : space_(space), rows_(rows), block_size_(block_size), layout_(std::make_shared<WellLayout>()) {}
+
+void Wells::assign(std::vector<Well> wells) {
+  const Communicator& communicator = *rows_.communicator();
+  communicator.together([&] {
+    std::int64_t values = 0;
+    for (std::size_t w = 0; w < wells.size(); ++w) {
+      check_well(wells[w], int(w), block_size_, rows_.owned());
+      values += std::int64_t(wells[w].b.size() + wells[w].d.size()) + wells[w].unknowns();
+    }
+    if (values > INT_MAX / 64 || (!wells.empty() && rows_.owned() > INT_MAX / block_size_))
+      fail("the wells hold ", values, " values; a rank takes 2^25 of them, and with wells fewer than 2^31 unknowns");
+  });
+  const auto layout = communicator.any(!layout_->fits(wells))
+                          ? std::make_shared<const WellLayout>(wells, rows_.communicator(), space_)
+                          : layout_;
+
+  const int stride = layout->unknowns.extent();
+  Assignments list;
+  std::vector<int> well_stages{0};
+  communicator.together([&] {
+    for (std::size_t w = 0; w < wells.size(); ++w) {
+      const int first = layout->first_unknowns[w];
+      append_inflow(wells[w], block_size_, first, list);
+      if (!is_finite(wells[w])) {  // which a solve reports as a status
+        for (int u = 0; u < wells[w].unknowns(); ++u) {
+          list.add_term(first + u, NAN);
+          list.end_row(first + u + 2 * stride);
+        }
+        list.end_stage();
+      } else if (layout->homes[w].rank == communicator.rank() &&
+                 !append_inverse(wells[w], first, stride, most_terms, list)) {
+        fail("well ", w, ": D is singular");
+      }
+      well_stages.push_back(int(list.stages.size()) - 1);
+    }
+  });
+  const Links links(wells, *layout, block_size_);
+
+  // Nothing is replaced until all memory is there.
+  const Indices indices =
+      with_room(indices_, well_stages.size() + list.stages.size() + 2 * list.offsets.size() + list.sources.size() +
+                              2 * layout->cell_contacts.size() + links.offsets.size() + links.unknowns.size());
+  const Vector<double> values = with_room(values_, list.coefficients.size() + links.values.size());
+  work_ = with_room(work_, 3 * std::size_t(stride));
+  upload<int>(space_, indices_ = indices,
+              {{&well_stages, &program_.well_stages},
+               {&list.stages, &program_.stages},
+               {&list.targets, &program_.targets},
+               {&list.offsets, &program_.offsets},
+               {&list.sources, &program_.sources},
+               {&layout->cells, &contacts_.cells},
+               {&layout->cell_contacts, &contacts_.cell_contacts},
+               {&links.offsets, &contacts_.contact_links},
+               {&links.unknowns, &contacts_.link_unknowns}});
+  upload<double>(space_, values_ = values,
+                 {{&list.coefficients, &program_.coefficients}, {&links.values, &contacts_.link_values}});
+  program_.v = work_.data();
+  contacts_.count = int(layout->cells.size());
+  contacts_.block_size = block_size_;
+  contacts_.y = work_.data() + 2 * std::size_t(stride);
+  layout_ = layout;
+  list_ = std::move(wells);
+}
+
+std::optional<std::int64_t> Wells::first_non_finite() const {
+  const Communicator& communicator = *rows_.communicator();
+  const std::int64_t first = communicator.starts(std::int64_t(list_.size()))[communicator.rank()];
+  const auto found = std::find_if(list_.begin(), list_.end(), [](const Well& well) { return !is_finite(well); });
+  return communicator.lowest(found == list_.end() ? std::nullopt : std::optional(first + (found - list_.begin())));
+}
+
+std::vector<double> Wells::unknowns() const {
+  std::vector<double> all(layout_->unknowns.extent()), y;
+  Span<double>(all).copy_from(space_, wrap<MemorySpace>(contacts_.y, all.size()));
+  space_.fence();
+  for (std::size_t w = 0; w < list_.size(); ++w)
+    std::copy_n(all.begin() + layout_->first_unknowns[w], list_[w].unknowns(), std::back_inserter(y));
+  return y;
+}
+
+}  // namespace breccia
