@@ -54,6 +54,56 @@ inline constexpr bool has_vector_types = false;
 inline constexpr bool has_vector_types = true;
 #endif
 
+/// The size of the CPU's widest vector register, in bytes.
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+
+/// How many consecutive threads of a team can exchange values without a barrier.
+inline constexpr int warp_threads = on_gpu ? 32 : 1;
+
+/// `value` as thread `lane` of the caller's group of `Width` has it. The whole warp must call.
+template <int Width, class T>
+KOKKOS_FORCEINLINE_FUNCTION T from_lane(T value, [[maybe_unused]] int lane) {
+  static_assert(Width <= warp_threads);
+#if defined(__CUDA_ARCH__)
+  if constexpr (Width > 1) value = __shfl_sync(~0U, value, lane, Width);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (Width > 1) value = __shfl(value, lane, Width);
+#endif
+  return value;
+}
+
+/// The largest `value` in the caller's group of `Width` threads. The whole warp must call.
+template <int Width>
+KOKKOS_FORCEINLINE_FUNCTION unsigned largest_of_lanes(unsigned value) {
+  static_assert(Width <= warp_threads);
+#if defined(__CUDA_ARCH__)
+#if __CUDA_ARCH__ >= 800
+  if constexpr (Width == 32)
+    value = __reduce_max_sync(~0U, value);
+  else
+#endif
+    for (int step = Width / 2; step > 0; step /= 2) value = ::max(value, __shfl_xor_sync(~0U, value, step));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  for (int step = Width / 2; step > 0; step /= 2) value = ::max(value, __shfl_xor(value, step));
+#endif
+  return value;
+}
+
+/// Whether `condition` holds for some thread of the caller's warp. The whole warp must call.
+KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool condition) {
+#if defined(__CUDA_ARCH__)
+  return __any_sync(~0U, condition);
+#else
+  return largest_of_lanes<warp_threads>(condition ? 1 : 0) != 0;
+#endif
+}
+
 /// How far ahead of a stream a CPU core must ask to reach its bandwidth, in bytes. Its own
 /// prefetcher keeps too few lines in flight.
 inline constexpr int stream_distance = 6144;

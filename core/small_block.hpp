@@ -13,9 +13,13 @@ namespace breccia {
 
 template <class T>
 inline constexpr T epsilon = std::is_same_v<T, float> ? T(FLT_EPSILON) : T(DBL_EPSILON);
+template <class T>
+inline constexpr T smallest_normal = std::is_same_v<T, float> ? T(FLT_MIN) : T(DBL_MIN);
 
 KOKKOS_FORCEINLINE_FUNCTION float magnitude(float x) { return ::fabsf(x); }
 KOKKOS_FORCEINLINE_FUNCTION double magnitude(double x) { return ::fabs(x); }
+KOKKOS_FORCEINLINE_FUNCTION float square_root(float x) { return ::sqrtf(x); }
+KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) { return ::sqrt(x); }
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(float x) { return magnitude(x) <= FLT_MAX; }
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(double x) { return magnitude(x) <= DBL_MAX; }
 

@@ -1,0 +1,2 @@
+breccia_test(batched krylov_test.cpp lu_test.cpp)
+target_link_libraries(test-batched PRIVATE breccia::batched)
