@@ -16,8 +16,6 @@ using Index = std::int64_t;
 
 constexpr int end_time = 10;
 constexpr double relative_tolerance = 1e-6, absolute_tolerance = 1e-10;
-/// With SUNDIALS' default of 5, reactors of differing epsilon take 20 times the steps, and lose a digit.
-constexpr int spgmr_vectors = 40;
 
 const Vector<Constants>& constants_in(void* user_data) { return *static_cast<const Vector<Constants>*>(user_data); }
 
@@ -68,6 +66,15 @@ std::string flag_name(int flag) {
 
 void check(int flag) {
   if (flag < 0) fail("CVODE refused its set-up with ", flag_name(flag));
+}
+
+sun::Owned<SUNLinearSolver> make_spgmr(N_Vector state, SUNContext context) {
+  // With SUNDIALS' default of 5, reactors of differing epsilon take 20 times the steps, and lose a digit.
+  constexpr int basis_vectors = 40;
+  sun::Owned<SUNLinearSolver> solver(SUNLinSol_SPGMR(state, SUN_PREC_NONE, basis_vectors, context),
+                                     [](SUNLinearSolver own) { SUNLinSolFree(own); });
+  SUNLinSol_SPGMRSetGSType(solver, SUN_CLASSICAL_GS);  // which uses the fused operations
+  return solver;
 }
 
 /// The states of a few reactors, which stay on the device until the end.
@@ -172,10 +179,7 @@ Outcome integrate(const std::vector<Reactor>& reactors, const Method& method) {
   const auto state = sun::make_vector(to_device(space, "brusselator::state", start), context, space);
   std::optional<sun::Owned<SUNMatrix>> matrix;
   if (method.block_solver) matrix = sun::make_matrix(species, Index(reactors.size()), context, space);
-  const auto solver = matrix
-                          ? method.block_solver(*matrix)
-                          : sun::Owned<SUNLinearSolver>(SUNLinSol_SPGMR(state, SUN_PREC_NONE, spgmr_vectors, context),
-                                                        [](SUNLinearSolver own) { SUNLinSolFree(own); });
+  const auto solver = matrix ? method.block_solver(*matrix) : make_spgmr(state, context);
 
   const sun::Owned<void*> cvode(CVodeCreate(CV_BDF, context), [](void* own) { CVodeFree(&own); });
   check(CVodeInit(cvode, evaluate_rates, 0, state));
