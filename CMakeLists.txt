@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(breccia VERSION 0.1.0 DESCRIPTION "Sparse linear solvers on Kokkos" LANGUAGES CXX)
+project(breccia VERSION 0.1.0 DESCRIPTION "Sparse linear solvers on Kokkos" LANGUAGES C CXX)
 
 set(BRECCIA_BLOCK_SIZES "1;2;3;4;5;6" CACHE STRING "Block sizes to compile kernels for")
 option(BRECCIA_FLOAT "Compile the solver for float as well as for double" ON)

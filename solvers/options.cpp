@@ -125,16 +125,25 @@ const std::vector<OptionInfo>& option_table() {
   return table;
 }
 
-void Options::set(std::string_view key, std::string_view value) {
+namespace {
+
+const OptionInfo& find_option(std::string_view key) {
   std::vector<std::string_view> keys;
   for (const OptionInfo& option : option_table()) {
+    if (option.key == key) return option;
     keys.emplace_back(option.key);
-    if (option.key != key) continue;
-    if (!option.set(*this, value)) fail("option ", key, " is '", value, "', but must be ", option.range);
-    return;
   }
   fail("unknown option '", key, "'; the options are ", join(keys));
 }
+
+}  // namespace
+
+void Options::set(std::string_view key, std::string_view value) {
+  const OptionInfo& option = find_option(key);
+  if (!option.set(*this, value)) fail("option ", key, " is '", value, "', but must be ", option.range);
+}
+
+std::string Options::get(std::string_view key) const { return find_option(key).get(*this); }
 
 void Options::validate(int block_size) const {
   Options copy;

@@ -53,6 +53,8 @@ struct Options {
   /// Sets one option from text. Throws for an unknown key, listing the valid ones, and for a value
   /// that is malformed or out of range.
   void set(std::string_view key, std::string_view value);
+  /// The text that `set` would take. Throws for an unknown key.
+  std::string get(std::string_view key) const;
   /// Throws if a field is out of range, or if the fields make no sense together on blocks of that size.
   void validate(int block_size) const;
 };

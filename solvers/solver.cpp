@@ -61,6 +61,13 @@ class Solver<Scalar>::State {
       if (*each) structural ? (*each)->forget() : (*each)->outdate();
   }
 
+  void set_criteria(const Options& options) {
+    ranks().together([&] { options.validate(matrix().block_size()); });
+    asked = options;
+    for (auto* each : {&forward, &backward_})
+      if (*each) (*each)->set_criteria(options);
+  }
+
   /// Makes that direction the one in use, and brings its problem up to date.
   void turn(bool transposed) {
     if (transposed && !can_transpose()) fail("the caller's operator or preconditioner was given without its transpose");
@@ -83,7 +90,7 @@ class Solver<Scalar>::State {
     catch_up();
   }
 
-  Result solve(bool transposed, Span<const Scalar> rhs, Span<Scalar> x) {
+  Result solve(bool transposed, Span<const Scalar> rhs, Span<Scalar> x, Guess guess) {
     check_lengths({{"the right-hand side", rhs.size()}, {"x", x.size()}});
     turn(transposed);
     const bool updated = catch_up();
@@ -92,7 +99,8 @@ class Solver<Scalar>::State {
     Stopwatch watch(space());
     std::optional<Region> region(std::in_place, "breccia::upload");
     const Vector<const Scalar> b = resident(rhs, input);
-    matrix().ferry().template upload<Scalar>(space(), x, strategy().solution());
+    guess == Guess::zero ? fill(space(), strategy().solution(), 0)
+                         : matrix().ferry().template upload<Scalar>(space(), x, strategy().solution());
     const double before = std::exchange(counted_uploads_, matrix_uploads());
     result.upload_seconds = watch.lap() + std::exchange(upload_seconds_, 0) + counted_uploads_ - before;
 
@@ -101,7 +109,8 @@ class Solver<Scalar>::State {
     strategy().solve(b, callback, result);
     result.solve_seconds = watch.lap();
     if (result.status != Status::converged && result.status != Status::stopped && !asked.failure_folder.empty()) {
-      result.message += save_failure(b, x);
+      const Vector<Scalar> zero = filled(space(), "guess", x.size(), Scalar(0));
+      result.message += save_failure(b, guess == Guess::zero ? Span<Scalar>(zero) : x);
       watch.lap();
     }
 
@@ -257,18 +266,27 @@ void Solver<Scalar>::set_callback(Callback callback) {
 }
 
 template <class Scalar>
+void Solver<Scalar>::set_criteria(double tolerance, double absolute_tolerance, int max_iterations) {
+  Options options = state_->asked;
+  options.tolerance = tolerance;
+  options.absolute_tolerance = absolute_tolerance;
+  options.max_iterations = max_iterations;
+  state_->set_criteria(options);
+}
+
+template <class Scalar>
 void Solver<Scalar>::update() {
   state_->update();
 }
 
 template <class Scalar>
-Result Solver<Scalar>::solve(Span<const Scalar> rhs, Span<Scalar> x) {
-  return state_->solve(false, rhs, x);
+Result Solver<Scalar>::solve(Span<const Scalar> rhs, Span<Scalar> x, Guess guess) {
+  return state_->solve(false, rhs, x, guess);
 }
 
 template <class Scalar>
-Result Solver<Scalar>::solve_transposed(Span<const Scalar> rhs, Span<Scalar> x) {
-  return state_->solve(true, rhs, x);
+Result Solver<Scalar>::solve_transposed(Span<const Scalar> rhs, Span<Scalar> x, Guess guess) {
+  return state_->solve(true, rhs, x, guess);
 }
 
 template <class Scalar>

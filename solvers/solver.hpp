@@ -16,6 +16,9 @@ struct Permutation {
   std::vector<int> rows;       ///< The inverse.
 };
 
+/// Whether a solve starts from what x holds, or from zero without reading it.
+enum class Guess { given, zero };
+
 /// Solves (A - C^T inv(D) B) x = b for a sequence of values on one pattern. It shares A's values and
 /// never changes them. Calls are collective, ordered on A's execution space, and complete on return.
 /// Vectors have `A.size()` entries, on the host or the device. Bad input throws Error and leaves the
@@ -47,6 +50,8 @@ class Solver {
   /// The same for the preconditioner, which the caller then keeps up to date.
   void set_preconditioner(LinearMap<Scalar> map, LinearMap<Scalar> transposed = {});
   void set_callback(Callback callback);
+  /// Changes those three options for the solves to come.
+  void set_criteria(double tolerance, double absolute_tolerance, int max_iterations);
 
   /// Brings the preconditioner up to A's current values. A fault in them is reported by `solve`.
   /// The calls below run it if it has not run since construction or one of the four calls above.
@@ -54,9 +59,9 @@ class Solver {
 
   /// `x` holds a guess on entry, which is dropped if it is worse than zero, and the solution on
   /// return; after a failure, the best iterate.
-  Result solve(Span<const Scalar> rhs, Span<Scalar> x);
+  Result solve(Span<const Scalar> rhs, Span<Scalar> x, Guess guess = Guess::given);
   /// The same with the transposed operator. The first call makes room for a transposed copy of A.
-  Result solve_transposed(Span<const Scalar> rhs, Span<Scalar> x);
+  Result solve_transposed(Span<const Scalar> rhs, Span<Scalar> x, Guess guess = Guess::given);
 
   /// z = M r, for the caller's own method; the two may be one array. If it fails, it says how, and z is NaN.
   std::optional<Status> precondition(Span<const Scalar> r, Span<Scalar> z);

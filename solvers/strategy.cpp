@@ -54,6 +54,15 @@ std::vector<AmgLevel> Strategy<Scalar>::hierarchy() const {
 }
 
 template <class Scalar>
+void Strategy<Scalar>::set_criteria(const Options& options) {
+  for (Options* own : {&asked_, &chosen_}) {
+    own->tolerance = options.tolerance;
+    own->absolute_tolerance = options.absolute_tolerance;
+    own->max_iterations = options.max_iterations;
+  }
+}
+
+template <class Scalar>
 void Strategy<Scalar>::choose() {
   const BlockMatrix<Scalar>& a = problem_.given().system.matrix;
   chosen_.precond = problem_.preconditioner ? Precond::none : asked_.precond;

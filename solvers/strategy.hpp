@@ -28,6 +28,8 @@ class Strategy {
   int rebuilds() const { return rebuilds_; }
   std::vector<AmgLevel> hierarchy() const;
 
+  /// Takes the tolerances and the limit on iterations from `options`.
+  void set_criteria(const Options& options);
   /// Notes that the problem's values or wells have changed.
   void outdate() { outdated_ = true; }
   /// Notes that it has gained or lost weights or a preconditioner.

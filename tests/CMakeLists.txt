@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+# Optimising the tests' own code takes longer than it saves. The reference arithmetic is exempt.
+add_subdirectory(support)
+add_compile_options(-O0)
+
 breccia_library(breccia_test_main main.cpp)
 target_link_libraries(breccia_test_main PUBLIC Kokkos::kokkos GTest::gtest GTest::gmock)
 
@@ -14,7 +18,7 @@ function(breccia_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false")
 endfunction()
 
-foreach(folder support core precond solvers solvers/batched formats mpi interop/c cli examples)
+foreach(folder core precond solvers solvers/batched formats cli mpi interop/c examples)
   add_subdirectory(${folder})
 endforeach()
 if(BRECCIA_SUNDIALS)

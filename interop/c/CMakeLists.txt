@@ -1,0 +1,7 @@
+breccia_library(breccia_c calls.cpp handles.cpp solve_system.cpp)
+target_link_libraries(breccia_c PRIVATE breccia::breccia)
+add_library(breccia::c ALIAS breccia_c)
+if(BRECCIA_MPI)
+  target_link_libraries(breccia_c PRIVATE breccia::mpi)
+  target_compile_definitions(breccia_c PRIVATE BRECCIA_WITH_MPI)
+endif()

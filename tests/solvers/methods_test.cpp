@@ -137,6 +137,20 @@ TEST(Monitoring, TheCallbackStopsASolveAtItsBestIterateOrThrowsThrough) {
   }
 }
 
+TEST(Monitoring, CriteriaChangeBetweenSolvesAndAGuessCanBeIgnored) {
+  const HostMatrix host = mild_reservoir(2);
+  const Values b = random_values(host.size(), 1);
+  Solver<double> solver(upload(host));
+  Solved tight = solve_checked(solver, host, b);
+  solver.set_criteria(1e-2, 0, 50);
+  EXPECT_THAT([&] { solver.set_criteria(2, 0, 50); }, refuses("tolerance"));
+  const Solved loose = solve_checked(solver, host, b);
+  EXPECT_LT(loose.iterations, tight.iterations);
+  solver.solve(b, tight.x, Guess::zero);
+  EXPECT_EQ(tight.x, loose.x);
+  EXPECT_EQ(solver.rebuilds(), 1);
+}
+
 TEST(Monitoring, AnAbsoluteToleranceEndsASolveSooner) {
   HostMatrix host = mild_reservoir(2);
   Values b(host.size()), x(b.size());

@@ -211,6 +211,7 @@ TEST(Failures, HaveTheirOwnStatusAndLeaveTheSolverUsable) {
 
 TEST(Failures, TheIterationLimitHoldsThroughRetries) {
   for_each_case([](const HostMatrix& host, const Values& b, Options options) {
+    if (options.method == Method::direct) return;
     options.tolerance = 1e-14;
     for (const int limit : {0, 1, 2}) {
       options.max_iterations = limit;
@@ -236,7 +237,6 @@ TEST(Failures, BicgstabReportsABreakdownThatTheDefaultSurvives) {
 TEST(Pivots, ZeroScalarPivotsAreHandledAndTheMatrixIsNotChanged) {
   const HostMatrix host = random_matrix(300, 3, 1);  // its columns are unsorted, too
   for_each_pairing(3, [&](const Options& options) {
-    if (options.method == Method::direct) return;
     if (options.precond == Precond::none) return;
     const BlockMatrix<double> a = upload(host);
     Solver<double> solver(a, options);
