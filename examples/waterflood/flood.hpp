@@ -21,7 +21,7 @@ struct Position {
   int newton_step;
 };
 
-/// Solves jacobian() x = residual() of the model, given x = 0. Returns whether it succeeded.
+/// Solves the model's system of jacobian(), wells() and residual(), given x = 0. Returns whether it succeeded.
 using LinearSolve = std::function<bool(const Position& position, const Vector<double>& x)>;
 
 struct History {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <breccia/core/error.hpp>
+#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace breccia::waterflood {
 
@@ -13,21 +14,22 @@ struct Grid {
 
   int cells() const { return nx * ny * nz; }
   int cell(int x, int y, int z) const { return (z * ny + y) * nx + x; }
-  /// Like "60 x 220 x 85".
-  std::string name() const;
-  /// Throws if the grid is too narrow for its wells, or too large for 32-bit indices.
-  void validate() const;
+  std::string name() const { return text(nx, " x ", ny, " x ", nz); }
 };
 
 /// The grid of the tenth SPE comparative solution project, model 2.
 inline constexpr Grid spe10_grid{60, 220, 85};
 
-/// For each cell, itself and the cells that share a face with it, in compressed rows and in order.
-struct Stencil {
-  std::vector<int> offsets;
-  std::vector<int> columns;
-};
+/// The cells [begin, end) along an axis.
+struct Interval {
+  int begin = 0;
+  int end = 0;
 
-Stencil seven_point_stencil(const Grid& grid);
+  int size() const { return end - begin; }
+  /// Number `index` of `count` near-equal parts of [0, length). None is longer than the last.
+  static Interval share(std::int64_t index, int count, int length) {
+    return {int(index * length / count), int((index + 1) * length / count)};
+  }
+};
 
 }  // namespace breccia::waterflood

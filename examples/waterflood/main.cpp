@@ -1,5 +1,6 @@
 // A reservoir simulator with breccia in its Newton loop.
 #include <breccia/breccia.hpp>
+#include <breccia/cli/launch.hpp>
 #include <breccia/cli/program.hpp>
 #include <breccia/cli/progress.hpp>
 #include <breccia/cli/report.hpp>
@@ -21,13 +22,16 @@ Grid chosen_grid(const std::vector<int>& extents, const Scenario& scenario) {
 
 bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& settings) {
   const Schedule schedule = scenario.schedule();
-  Model model(scenario.rock(grid));
+  const WellControl control = scenario.well_control();
+  const auto& ranks = cli::launch().world;
+  Model model(scenario.rock(grid, *ranks), control, ranks);
   Solver<double> solver(model.jacobian(), settings.options);
 
-  cli::Report report(settings, ExecutionSpace::name(), 1);
+  cli::Report report(settings, ExecutionSpace::name(), ranks->size());
   report.set("rock", scenario.rock_file.empty() ? text("generated, seed ", scenario.geology.seed) : scenario.rock_file);
   report.set("grid", grid.name());
-  report.set("cells", grid.cells());
+  report.set("cells", model.jacobian().halo().global_rows());
+  report.set("wells", scenario.wells);
 
   double later_seconds = 0;  // the first system also builds the hierarchy, and is left out of the mean
   bool first = true;
@@ -35,11 +39,13 @@ bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& s
     const std::string name = text("step ", position.time_step, ".", position.newton_step);
     const Result result = [&] {
       const cli::Progress progress("solving " + name);
+      if (control == WellControl::rate_operator) solver.set_wells(model.wells());
       solver.update();
       return solver.solve(model.residual(), x);
     }();
     report.add_system(name, result, solver.options());
-    if (!std::exchange(first, false)) later_seconds += result.update_seconds + result.solve_seconds;
+    if (!std::exchange(first, false))
+      later_seconds += result.upload_seconds + result.update_seconds + result.solve_seconds;
     return result.status == Status::converged;
   });
 
@@ -69,6 +75,9 @@ int main(int argc, char** argv) {
                    "The SPE10 field: kx, kz and porosity as raw float32. Without it, a channelled field is generated.");
   command_line.add("--grid", "NX NY NZ", &extents,
                    "The cells along each axis. The default is 60 110 9, or with --rock the whole 60 220 85.");
+  command_line.add("--wells", "KIND", &scenario.wells,
+                   "fixed (the default) has no well unknowns. operator and assembled put every well on rate control, "
+                   "and give the solver the wells apart or within the matrix.");
   scenario.add_flags(command_line);
   command_line.add_settings(settings);
   return cli::run_program(argc, argv, command_line, [&] {

@@ -1,5 +1,4 @@
 #include <breccia/examples/waterflood/model.hpp>
-#include <breccia/examples/waterflood/wells.hpp>
 #include <limits>
 
 namespace breccia::waterflood {
@@ -15,36 +14,39 @@ constexpr double largest_saturation_change = 0.2;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int cell_cost = 50;
 
-BlockMatrix<double> make_jacobian(const Grid& grid, const ExecutionSpace& space) {
-  const Stencil stencil = seven_point_stencil(grid);
-  return {phases, stencil.offsets, stencil.columns, space};
+Halo make_halo(const Tile& tile, const std::shared_ptr<const Communicator>& ranks) {
+  std::vector<Owner> ghosts;
+  tile.for_each([&](int cell, int x, int y, int z) {
+    if (cell < tile.owned()) return;
+    const auto [rank, row] = tile.owner(x, y, z);
+    ghosts.push_back({rank, row});
+  });
+  return {ranks, tile.owned(), ghosts, ExecutionSpace()};
 }
 
 Vector<Cell> make_cells(const Rock& rock, const ExecutionSpace& space) {
-  const Wells wells = five_spot_wells(rock);
-  std::vector<Cell> cells(rock.grid.cells());
-  for (int i = 0; i < rock.grid.cells(); ++i) {
-    const int layer = i / (rock.grid.nx * rock.grid.ny);
-    cells[i] = {(layer + 0.5) * cell_dz, cell_volume * larger<double>(rock.porosity[i], least_porosity),
-                wells.injection[i], wells.productivity[i]};
-  }
+  std::vector<Cell> cells(rock.tile.extent());
+  rock.tile.for_each([&](int i, int /*x*/, int /*y*/, int z) {
+    cells[i] = {layer_depth(z), cell_volume * larger<double>(rock.porosity[i], least_porosity)};
+  });
   return to_device(space, "waterflood::cells", cells);
 }
 
 // The harmonic mean of the two permeabilities, times the face's area, over the centres' distance.
-Vector<double> make_transmissibility(const Rock& rock, const Pattern& pattern, const ExecutionSpace& space) {
+Vector<double> make_transmissibility(const Rock& rock, const Stencil& stencil, const Pattern& pattern,
+                                     const ExecutionSpace& space) {
   const Vector<float> kx = to_device(space, "waterflood::kx", rock.kx),
                       kz = to_device(space, "waterflood::kz", rock.kz);
   Vector<double> transmissibility = allocate<double>("waterflood::transmissibility", pattern.entries());
-  const int nx = rock.grid.nx;
+  const Vector<Axis> axes = to_device(space, "waterflood::axes", stencil.axes);
   for_each(
       "waterflood::transmissibility", space, pattern.rows, KOKKOS_LAMBDA(int i) {
         for (int k = pattern.offsets(i); k < pattern.offsets(i + 1); ++k) {
-          const int j = pattern.columns(k), stride = larger(i - j, j - i);
-          const Vector<float>& permeability = stride > nx ? kz : kx;
-          const double distance = stride > nx ? +cell_dz : stride == nx ? +cell_dy : +cell_dx;
+          const int j = pattern.columns(k);
+          const Vector<float>& permeability = axes(k) == Axis::z ? kz : kx;
+          const double distance = axes(k) == Axis::z ? +cell_dz : axes(k) == Axis::y ? +cell_dy : +cell_dx;
           const double mean = 2 * millidarcy / (1.0 / permeability(i) + 1.0 / permeability(j));
-          transmissibility(k) = mean * cell_volume / (distance * distance);
+          transmissibility(k) = axes(k) == Axis::none ? 0 : mean * cell_volume / (distance * distance);
         }
       });
   space.fence();
@@ -60,11 +62,7 @@ Vector<State> make_state(const Vector<Cell>& cells, const ExecutionSpace& space)
   return state;
 }
 
-KOKKOS_INLINE_FUNCTION Dual well_outflow(int phase, const Cell& cell, State state, Dual phase_mobility) {
-  return cell.productivity * drainage(phase_mobility, state, cell.depth) - (phase == water ? cell.injection : 0);
-}
-
-// One equation, accumulation + outflow to wells and neighbours = 0, and its row of the Jacobian.
+// One equation, accumulation + outflow to neighbours = 0, and its row of the Jacobian.
 struct Equation {
   Pattern pattern;
   Vector<Cell> cells;
@@ -79,8 +77,7 @@ struct Equation {
   KOKKOS_FUNCTION void operator()(int row) const {
     const int i = row / phases, phase = row % phases;
     const Cell cell = cells(i);
-    Dual balance = cell.pore_volume / seconds * (content(phase, state(i)) - start_content(row)) +
-                   well_outflow(phase, cell, state(i), mobility(row));
+    Dual balance = cell.pore_volume / seconds * (content(phase, state(i)) - start_content(row));
 
     int diagonal = 0;
     for (int k = pattern.offsets(i); k < pattern.offsets(i + 1); ++k) {
@@ -107,30 +104,24 @@ struct Equation {
   }
 };
 
-template <class Term>
-double sum_over_cells(const ExecutionSpace& space, const Vector<Cell>& cells, const Vector<State>& state,
-                      const Term& term) {
-  double total = 0;
-  Kokkos::parallel_reduce(
-      "waterflood::sum", Kokkos::RangePolicy<ExecutionSpace>(space, 0, cells.size()),
-      KOKKOS_LAMBDA(int i, double& sum) { sum += term(cells(i), state(i)); }, total);
-  return total;
-}
-
 }  // namespace
 
-Model::Model(const Rock& rock, const ExecutionSpace& space)
-    : jacobian_(make_jacobian(rock.grid, space)),
-      cells_(make_cells(rock, space)),
-      transmissibility_(make_transmissibility(rock, jacobian_.pattern(), space)),
-      state_(make_state(cells_, space)),
+Model::Model(const Rock& rock, WellControl control, const std::shared_ptr<const Communicator>& ranks)
+    : wells_(rock, control, ExecutionSpace()),
+      stencil_(seven_point_stencil(rock.tile, wells_.joined_cells(rock.tile.owned()))),
+      jacobian_(phases, stencil_.offsets, stencil_.columns, make_halo(rock.tile, ranks)),
+      cells_(make_cells(rock, jacobian_.space())),
+      transmissibility_(make_transmissibility(rock, stencil_, jacobian_.pattern(), jacobian_.space())),
+      state_(make_state(cells_, jacobian_.space())),
       start_content_(allocate<double>("waterflood::start_content", jacobian_.size())),
-      mobility_(allocate<Dual>("waterflood::mobility", jacobian_.size())),
+      mobility_(allocate<Dual>("waterflood::mobility", jacobian_.ghosted_size())),
       residual_(allocate<double>("waterflood::residual", jacobian_.size())) {
+  stencil_ = {};
   begin_step();
 }
 
 void Model::begin_step() {
+  wells_.begin_step();
   const auto state = state_;
   const auto start_content = start_content_;
   for_each(
@@ -145,10 +136,11 @@ double Model::assemble(double seconds) {
       jacobian_.pattern(), cells_, transmissibility_, state_, start_content_, mobility_, jacobian_.values(),
       residual_,           seconds};
   for_each(
-      "waterflood::mobility", space, rows,
+      "waterflood::mobility", space, int(jacobian_.ghosted_size()),
       KOKKOS_LAMBDA(int row) { equation.mobility(row) = mobility(row % phases, equation.state(row / phases)); },
       cell_cost);
   for_each("waterflood::assemble", space, rows, equation, cell_cost);
+  wells_.add_to(jacobian_, residual_, state_);
 
   double worst = 0;
   Kokkos::parallel_reduce(
@@ -158,34 +150,45 @@ double Model::assemble(double seconds) {
         most = larger(most, smaller(+infinity, imbalance));  // in this order, NaN gives infinity
       },
       Kokkos::Max<double>(worst));
-  return worst;
+  return jacobian_.halo().communicator()->max(worst);
 }
 
 void Model::correct(const Vector<const double>& x) {
   const auto cells = cells_;
   const auto state = state_;
+  wells_.corrected();
+  const bool rate_control = wells_.control() != WellControl::fixed;
   for_each(
       "waterflood::correct", jacobian_.space(), jacobian_.block_rows(), KOKKOS_LAMBDA(int i) {
         const double change = clamped(x(2 * i), -largest_saturation_change, largest_saturation_change);
         // A falling pressure rests for one step where the producers close. It must be able to go
         // on, since in a drained field sinking water draws cells below that.
-        const double closing = producer_pressure(cells(i).depth), pressure = state(i).pressure - x(2 * i + 1);
-        state(i) = {clamped(state(i).water_saturation - change, 0, 1),
-                    state(i).pressure > closing ? larger(pressure, closing) : pressure};
+        const double floor = producer_pressure(cells(i).depth), before = state(i).pressure;
+        double pressure = before - x(2 * i + 1);
+        if (before > floor) pressure = larger(pressure, floor);
+        // Likewise a rising one, where injectors on rate control close.
+        const double ceiling = injector_pressure(cells(i).depth);
+        if (rate_control && before < ceiling) pressure = smaller(pressure, ceiling);
+        state(i) = {clamped(state(i).water_saturation - change, 0, 1), pressure};
       });
+  jacobian_.halo().update_ghosts(jacobian_.space(), reinterpret_cast<double*>(state.data()), 2);
+}
+
+double Model::over_ranks(double share) const {
+  jacobian_.halo().communicator()->all_reduce(Combine::sum, &share, 1);
+  return share;
 }
 
 double Model::in_place(int phase) const {
-  return sum_over_cells(
-      jacobian_.space(), cells_, state_,
-      KOKKOS_LAMBDA(const Cell& cell, State state) { return cell.pore_volume * content(phase, state).value; });
+  const auto cells = cells_;
+  const auto state = state_;
+  double total = 0;
+  Kokkos::parallel_reduce(
+      "waterflood::in_place", Kokkos::RangePolicy<ExecutionSpace>(jacobian_.space(), 0, jacobian_.block_rows()),
+      KOKKOS_LAMBDA(int i, double& sum) { sum += cells(i).pore_volume * content(phase, state(i)).value; }, total);
+  return over_ranks(total);
 }
 
-double Model::net_production(int phase) const {
-  return sum_over_cells(
-      jacobian_.space(), cells_, state_, KOKKOS_LAMBDA(const Cell& cell, State state) {
-        return well_outflow(phase, cell, state, mobility(phase, state)).value;
-      });
-}
+double Model::net_production(int phase) const { return over_ranks(wells_.net_production(phase)); }
 
 }  // namespace breccia::waterflood

@@ -1,26 +1,25 @@
 #pragma once
 
 #include <breccia/core/block_matrix.hpp>
-#include <breccia/examples/waterflood/physics.hpp>
-#include <breccia/examples/waterflood/rock.hpp>
+#include <breccia/examples/waterflood/well_terms.hpp>
 
 namespace breccia::waterflood {
 
 /// Oil and water in a reservoir under five-spot wells: two-point fluxes, upwinding by phase, and
 /// backward Euler. A cell's equations are (water, oil) and its unknowns (water saturation,
-/// pressure), in SI units and unscaled. Everything lives in the execution space.
+/// pressure), in SI units and unscaled. The cells live in the execution space, each rank
+/// with those of its tile. Calls are collective.
 class Model {
  public:
   /// What never changes about a cell.
   struct Cell {
     double depth;
     double pore_volume;
-    double injection;
-    double productivity;
   };
 
   /// Starts from a partly swept reservoir with its oil at rest.
-  explicit Model(const Rock& rock, const ExecutionSpace& space = ExecutionSpace());
+  explicit Model(const Rock& rock, WellControl control = WellControl::fixed,
+                 const std::shared_ptr<const Communicator>& ranks = serial_communicator());
 
   /// Makes the current state the start of a time step.
   void begin_step();
@@ -31,19 +30,25 @@ class Model {
   void correct(const Vector<const double>& x);
 
   const BlockMatrix<double>& jacobian() const { return jacobian_; }
+  /// The wells that are not in the Jacobian.
+  const std::vector<Well>& wells() const { return wells_.apart(); }
   const Vector<double>& residual() const { return residual_; }
   const Vector<State>& state() const { return state_; }
 
   /// The whole reservoir's amount of a phase, in m^3.
   double in_place(int phase) const;
-  /// The rate at which wells remove a phase, less that at which they add it, in m^3/s.
+  /// The rate at which wells remove a phase, less that at which they added it, in m^3/s, as last assembled.
   double net_production(int phase) const;
 
  private:
+  double over_ranks(double share) const;
+
+  WellTerms wells_;
+  Stencil stencil_;  // until the end of construction
   BlockMatrix<double> jacobian_;
   Vector<Cell> cells_;
   Vector<double> transmissibility_;  // for each block of the Jacobian
-  Vector<State> state_;
+  Vector<State> state_;              // of the ghosts too, like cells_ and mobility_
   // For each phase of each cell:
   Vector<double> start_content_;
   Vector<Dual> mobility_;

@@ -53,6 +53,10 @@ KOKKOS_INLINE_FUNCTION Fluid fluid(int phase) {
 /// The pressure under a column of the phase.
 KOKKOS_INLINE_FUNCTION double head(int phase, double height) { return fluid(phase).density * 9.80665 * height; }
 
+KOKKOS_INLINE_FUNCTION double layer_depth(int layer) { return (layer + 0.5) * cell_dz; }
+
+/// The limits of the pressure in a well.
+KOKKOS_INLINE_FUNCTION double injector_pressure(double depth) { return 10000 * psi + head(water, depth); }
 KOKKOS_INLINE_FUNCTION double producer_pressure(double depth) { return 4000 * psi + head(oil, depth); }
 
 KOKKOS_INLINE_FUNCTION Dual saturation(int phase, State state) {
@@ -75,12 +79,6 @@ KOKKOS_INLINE_FUNCTION Dual mobility(int phase, State state) {
   Dual mobile = 1 / (1 - 2 * residual_saturation) * (saturation(phase, state) - residual_saturation);
   if (mobile.value < 0 || mobile.value > 1) mobile = {clamped(mobile.value, 0, 1), 0, 0};
   return 1 / fluid(phase).viscosity * compression(fluid(phase).compressibility, state) * mobile * mobile;
-}
-
-/// The rate of flow into a producer, for a unit of its well index. Nothing flows back.
-KOKKOS_INLINE_FUNCTION Dual drainage(Dual phase_mobility, State state, double depth) {
-  const double drop = state.pressure - producer_pressure(depth);
-  return drop < 0 ? Dual{} : phase_mobility * Dual{drop, 0, 1};
 }
 
 }  // namespace breccia::waterflood

@@ -44,30 +44,26 @@ class Noise {
 
 }  // namespace
 
-Rock generate_rock(const Grid& grid, const Geology& geology) {
-  grid.validate();
+Rock generate_rock(const Tile& tile, const Geology& geology) {
   if (!(geology.anisotropy >= 1e-9 && geology.anisotropy <= 1e3))
     fail("the anisotropy is ", geology.anisotropy, ", but must be from 1e-9 to 1000");
 
   const Noise offset(geology.seed, 0), bends(geology.seed, 1), patches(geology.seed, 2), grain(geology.seed, 3);
-  const std::vector<float> blank(grid.cells());
-  Rock rock{grid, blank, blank, blank};
-  for (int z = 0; z < grid.nz; ++z)
-    for (int y = 0; y < grid.ny; ++y)
-      for (int x = 0; x < grid.nx; ++x) {
-        // Channels are stripes along y that the noise bends, so each runs the length of the field.
-        const int storey = z / channel_layers;
-        const double stripe = x / channel_spacing + offset.white(0, 0, storey) +
-                              0.7 * bends.smooth(x / bend_length, y / bend_length, storey);
-        const bool sand = stripe - std::floor(stripe) < sand_share;
-        const double quality = patches.smooth(x / 4.0, y / 8.0, z) + 0.4 * grain.white(x, y, z);
-        const double log_kx = sand ? 2.5 + quality : -1 + 1.4 * quality;
+  const std::vector<float> blank(tile.extent());
+  Rock rock{tile, blank, blank, blank};
+  tile.for_each([&](int cell, int x, int y, int z) {
+    // Channels are stripes along y that the noise bends, so each runs the length of the field.
+    const int storey = z / channel_layers;
+    const double stripe =
+        x / channel_spacing + offset.white(0, 0, storey) + 0.7 * bends.smooth(x / bend_length, y / bend_length, storey);
+    const bool sand = stripe - std::floor(stripe) < sand_share;
+    const double quality = patches.smooth(x / 4.0, y / 8.0, z) + 0.4 * grain.white(x, y, z);
+    const double log_kx = sand ? 2.5 + quality : -1 + 1.4 * quality;
 
-        const int cell = grid.cell(x, y, z);
-        rock.kx[cell] = float(std::pow(10.0, log_kx));
-        rock.kz[cell] = float(geology.anisotropy * rock.kx[cell]);
-        rock.porosity[cell] = float(std::max(0.12 + 0.04 * log_kx, 0.01));
-      }
+    rock.kx[cell] = float(std::pow(10.0, log_kx));
+    rock.kz[cell] = float(geology.anisotropy * rock.kx[cell]);
+    rock.porosity[cell] = float(std::max(0.12 + 0.04 * log_kx, 0.01));
+  });
   return rock;
 }
 

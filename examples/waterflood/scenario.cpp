@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <breccia/cli/launch.hpp>
 #include <breccia/examples/waterflood/lists.hpp>
 #include <breccia/examples/waterflood/scenario.hpp>
 #include <cmath>
@@ -9,12 +10,12 @@ namespace breccia::waterflood {
 namespace {
 
 // Linux grants more memory than it has, and kills the process that uses it. A GPU refuses instead.
-void check_host_memory(const Grid& grid) {
+void check_host_memory(const Tile& tile) {
   const double bytes_per_cell = on_gpu ? 150 : 1200;
-  const double needed = bytes_per_cell * grid.cells() / 1e9;
+  const double needed = bytes_per_cell * tile.owned() * cli::launch().node_ranks / 1e9;
   const double installed = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE)) / 1e9;
   if (needed > installed)
-    fail("a grid of ", grid.name(), " needs about ", std::ceil(needed), " GB of memory, and this machine has ",
+    fail("a grid of ", tile.grid().name(), " needs about ", std::ceil(needed), " GB of memory, and this machine has ",
          std::floor(installed));
 }
 
@@ -27,11 +28,21 @@ void Scenario::add_flags(cli::CommandLine& command_line) {
   command_line.add("--days", "LIST", &days, "The length of each time step. The default is 0.1,0.5,1,2,4,8,16.");
 }
 
-Rock Scenario::rock(const Grid& grid) const {
-  if (!rock_file.empty()) return read_rock(rock_file, grid);
-  grid.validate();
-  check_host_memory(grid);
-  return generate_rock(grid, geology);
+Rock Scenario::rock(const Grid& grid, const Communicator& ranks) const {
+  std::optional<Rock> own;
+  ranks.together([&] {
+    const Tile tile(grid, ranks.rank(), ranks.size());
+    if (rock_file.empty()) check_host_memory(tile);
+    own = rock_file.empty() ? generate_rock(tile, geology) : read_rock(rock_file, tile);
+  });
+  return std::move(*own);
+}
+
+WellControl Scenario::well_control() const {
+  if (wells == "fixed") return WellControl::fixed;
+  if (wells == "operator") return WellControl::rate_operator;
+  if (wells != "assembled") fail("--wells is '", wells, "', but must be one of fixed, operator, assembled");
+  return WellControl::rate_assembled;
 }
 
 Schedule Scenario::schedule() const { return days.empty() ? Schedule() : Schedule{positive_numbers(days, "--days")}; }

@@ -12,12 +12,15 @@ struct Scenario {
   std::string rock_file;  ///< If empty, the rock is generated.
   Geology geology;
   std::string days;  ///< The time steps, separated by commas. If empty, those of Schedule.
+  std::string wells = "fixed";
 
   /// Adds --seed, --anisotropy and --days.
   void add_flags(cli::CommandLine& command_line);
 
-  /// Throws, before any long work, if a flood on the grid cannot fit in the machine's memory.
-  Rock rock(const Grid& grid) const;
+  /// Collective. This rank's tile. Throws, before any long work, if the flood cannot fit in the machine's memory.
+  Rock rock(const Grid& grid, const Communicator& ranks = *serial_communicator()) const;
+  /// Throws unless `wells` is fixed, operator or assembled.
+  WellControl well_control() const;
   Schedule schedule() const;
 };
 

@@ -1,5 +1,5 @@
 breccia_test(waterflood model_test.cpp reference_test.cpp rock_test.cpp)
-target_link_libraries(test-waterflood PRIVATE breccia_waterflood breccia::breccia)
+target_link_libraries(test-waterflood PRIVATE breccia_waterflood breccia_test_ranks breccia::breccia)
 target_include_directories(test-waterflood SYSTEM PRIVATE ${BRECCIA_SHARED_DIR})
 
 add_test(NAME first-solve COMMAND breccia-first-solve)

@@ -3,6 +3,7 @@
 #include <breccia/breccia.hpp>
 #include <breccia/examples/waterflood/flood.hpp>
 #include <breccia/tests/examples/host_system.hpp>
+#include <breccia/tests/support/ranks.hpp>
 
 namespace breccia::waterflood {
 namespace {
@@ -12,14 +13,14 @@ using testing::HasSubstr;
 History flood(Model& model, const Schedule& schedule = {}) {
   Solver<double> solver(model.jacobian());
   return run_flood(model, schedule, [&](const Position&, const Vector<double>& x) {
-    solver.update();
+    solver.set_wells(model.wells());
     return solver.solve(model.residual(), x).status == Status::converged;
   });
 }
 
-TEST(Model, JacobianMatchesFiniteDifferences) {
+void expect_finite_differences(WellControl control) {
   const Grid grid{7, 6, 4};
-  Model model(generate_rock(grid));
+  Model model(generate_rock(grid), control);
   correct(model, random_correction(grid.cells(), 0.2, 300 * psi, 1));
   correct(model, random_correction(grid.cells(), 0.2, 300 * psi, 2));
   const std::vector<State> state = to_host(ExecutionSpace(), model.state());
@@ -48,6 +49,41 @@ TEST(Model, JacobianMatchesFiniteDifferences) {
       }
 }
 
+TEST(Model, JacobianMatchesFiniteDifferences) {
+  expect_finite_differences(WellControl::fixed);
+  expect_finite_differences(WellControl::rate_assembled);
+}
+
+TEST(Model, WellsOnRateControlMeetTheirTargets) {
+  const Grid grid{5, 5, 6};
+  Model model(Rock{grid, std::vector(150, 500.0f), std::vector(150, 50.0f), std::vector(150, 0.2f)},
+              WellControl::rate_operator);
+  correct(model, random_correction(grid.cells(), 0.1, 300 * psi, 1));
+  model.assemble(day);
+  EXPECT_GT(model.net_production(oil), 0);
+  EXPECT_NEAR(model.net_production(oil) + model.net_production(water), 0, 1e-9 * model.net_production(oil));
+}
+
+TEST(Flood, IsTheSameWithWellsApartOrAssembledAndOnAnyNumberOfRanks) {
+  const auto oil_produced = [](const Grid& grid, WellControl control, int count) {
+    double produced = 0;
+    test::on_ranks(count, [&](const std::shared_ptr<const Communicator>& ranks) {
+      Model model(generate_rock(Tile(grid, ranks->rank(), count)), control, ranks);
+      const History history = flood(model, {{0.5, 2}, 1e-7});
+      EXPECT_EQ(history.failure, "");
+      produced = history.net_produced[oil];
+    });
+    return produced;
+  };
+  for (const auto& [grid, count] : {std::pair(Grid{13, 17, 4}, 6), std::pair(Grid{3, 3, 2}, 11)}) {
+    const double assembled = oil_produced(grid, WellControl::rate_assembled, 1);
+    EXPECT_GT(assembled, 0);
+    EXPECT_NEAR(oil_produced(grid, WellControl::rate_operator, 1) / assembled, 1, 1e-6);
+    EXPECT_NEAR(oil_produced(grid, WellControl::rate_operator, count) / assembled, 1, 1e-6);
+    EXPECT_NEAR(oil_produced(grid, WellControl::fixed, count) / oil_produced(grid, WellControl::fixed, 1), 1, 1e-6);
+  }
+}
+
 TEST(Model, NonFiniteStateIsInfinitelyOutOfBalance) {
   const Grid grid{4, 4, 2};
   Model model(generate_rock(grid));
@@ -58,7 +94,7 @@ TEST(Model, NonFiniteStateIsInfinitelyOutOfBalance) {
 }
 
 TEST(Flood, ConservesWaterAndOil) {
-  Model model(generate_rock({20, 30, 4}));
+  Model model(generate_rock(Grid{20, 30, 4}));
   const std::array<double, phases> before{model.in_place(water), model.in_place(oil)};
   Schedule schedule;
   schedule.newton_tolerance = 1e-7;
@@ -85,14 +121,14 @@ TEST(Flood, GoesOnWhenAFieldDrainsBelowTheProducersPressure) {
 }
 
 TEST(Flood, StopsWhenTheLinearSolverFails) {
-  Model model(generate_rock({5, 5, 2}));
+  Model model(generate_rock(Grid{5, 5, 2}));
   const History history = run_flood(model, {}, [](const Position&, const Vector<double>&) { return false; });
   EXPECT_EQ(history.systems, 1);
   EXPECT_THAT(history.failure, HasSubstr("linear solver failed"));
 }
 
 TEST(Flood, StopsWhenNewtonsMethodStalls) {
-  Model model(generate_rock({5, 5, 2}));
+  Model model(generate_rock(Grid{5, 5, 2}));
   const History history = run_flood(model, {}, [](const Position&, const Vector<double>&) { return true; });
   EXPECT_EQ(history.systems, Schedule().max_newton_steps);
   EXPECT_THAT(history.failure, HasSubstr("did not converge in time step 1"));

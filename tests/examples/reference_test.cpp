@@ -29,14 +29,15 @@ double worst_difference(const HostSystem& ours, const reference::System& theirs)
 }
 
 TEST(Waterflood, MatchesTheReferenceAtPerturbedStates) {
-  const Rock rock = generate_rock({60, 220, 4});
-  reference::Model theirs({rock.grid.nx, rock.grid.ny, rock.grid.nz, rock.kx, rock.kz, rock.porosity});
+  const Rock rock = generate_rock(Grid{60, 220, 4});
+  reference::Model theirs(
+      {rock.tile.grid().nx, rock.tile.grid().ny, rock.tile.grid().nz, rock.kx, rock.kz, rock.porosity});
   Model ours(rock);
 
   // Large enough to reach the chop, both ends of the saturation, and at last the producers' pressure.
   constexpr int corrections = 6;
   const auto correction = [&](int step) {
-    return random_correction(rock.grid.cells(), 0.3, (step < corrections ? 300 : 3000) * psi, step);
+    return random_correction(rock.tile.grid().cells(), 0.3, (step < corrections ? 300 : 3000) * psi, step);
   };
   std::vector<reference::System> systems;
   const auto record = [&](const reference::System& system, std::vector<double>& x) {

@@ -16,27 +16,27 @@ using testing::HasSubstr;
 auto refuses(const std::string& words) { return testing::ThrowsMessage<Error>(HasSubstr(words)); }
 
 TEST(Grid, RefusesWhatIsTooSmallOrTooLarge) {
-  EXPECT_THAT([] { generate_rock({2, 9, 9}); }, refuses("too small"));
-  EXPECT_THAT([] { generate_rock({9, 9, -1}); }, refuses("too small"));
-  EXPECT_THAT([] { generate_rock({65536, 65536, 65536}); }, refuses("too large"));
+  EXPECT_THAT([] { generate_rock(Grid{2, 9, 9}); }, refuses("too small"));
+  EXPECT_THAT([] { generate_rock(Grid{9, 9, -1}); }, refuses("too small"));
+  EXPECT_THAT([] { generate_rock(Grid{65536, 65536, 65536}); }, refuses("too large"));
 }
 
 TEST(GeneratedRock, DependsOnTheSeedAndNotOnTheGrid) {
-  const Rock small = generate_rock({9, 8, 4}), large = generate_rock({30, 20, 7});
-  for (int i = 0; i < small.grid.cells(); ++i)
-    ASSERT_EQ(small.kx[i], large.kx[large.grid.cell(i % 9, i / 9 % 8, i / 72)]);
-  EXPECT_NE(small.kx, generate_rock(small.grid, {2}).kx);
+  const Rock small = generate_rock(Grid{9, 8, 4}), large = generate_rock(Grid{30, 20, 7});
+  for (int i = 0; i < small.tile.grid().cells(); ++i)
+    ASSERT_EQ(small.kx[i], large.kx[large.tile.grid().cell(i % 9, i / 9 % 8, i / 72)]);
+  EXPECT_NE(small.kx, generate_rock(small.tile.grid(), {2}).kx);
 }
 
 TEST(GeneratedRock, HasHighContrastAndTheAnisotropyAskedFor) {
-  Rock rock = generate_rock({60, 60, 6}, {5, 1e-3});
-  for (int i = 0; i < rock.grid.cells(); ++i) {
+  Rock rock = generate_rock(Grid{60, 60, 6}, {5, 1e-3});
+  for (int i = 0; i < rock.tile.grid().cells(); ++i) {
     ASSERT_FLOAT_EQ(rock.kz[i], 1e-3f * rock.kx[i]);
     ASSERT_TRUE(rock.porosity[i] > 0 && rock.porosity[i] < 0.4);
   }
   std::sort(rock.kx.begin(), rock.kx.end());
   EXPECT_GT(rock.kx[rock.kx.size() * 9 / 10] / rock.kx[rock.kx.size() / 10], 1e4);
-  EXPECT_THAT([] { generate_rock({3, 3, 1}, {1, 0}); }, refuses("anisotropy is 0"));
+  EXPECT_THAT([] { generate_rock(Grid{3, 3, 1}, {1, 0}); }, refuses("anisotropy is 0"));
 }
 
 TEST(GeneratedRock, HasChannelsThatRunItsLength) {
@@ -62,9 +62,10 @@ TEST(GeneratedRock, HasChannelsThatRunItsLength) {
 
 TEST(Wells, RepeatAsTheGridGrows) {
   const auto census = [](const Grid& grid) {
-    const Wells wells = five_spot_wells(generate_rock(grid));
-    return std::pair(std::accumulate(wells.injection.begin(), wells.injection.end(), 0.0),
-                     grid.cells() - std::count(wells.productivity.begin(), wells.productivity.end(), 0.0));
+    std::pair<double, std::size_t> totals;
+    for (const Borehole& well : five_spot_wells(generate_rock(grid)))
+      well.injector ? void(totals.first += well.rate) : void(totals.second += well.cells.size());
+    return totals;
   };
   const auto [rate, perforations] = census({60, 220, 1});
   const auto [larger_rate, more_perforations] = census({181, 437, 2});
@@ -105,7 +106,7 @@ TEST_F(RockFile, GivesTheCornerThatTheGridCovers) {
   EXPECT_EQ(rock.kx[grid.cell(1, 2, 1)], 7);
   EXPECT_EQ(rock.kz[grid.cell(3, 0, 1)], 8);
   EXPECT_EQ(rock.porosity[grid.cell(2, 4, 0)], 0);
-  EXPECT_THAT([&] { read_rock(path, {61, 220, 85}); }, refuses("does not fit"));
+  EXPECT_THAT([&] { read_rock(path, Grid{61, 220, 85}); }, refuses("does not fit"));
 }
 
 TEST_F(RockFile, NamesTheCellOfABadValue) {
