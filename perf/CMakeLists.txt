@@ -6,8 +6,10 @@ find_package(nlohmann_json REQUIRED)
 breccia_library(breccia_perf_output output.cpp)
 target_link_libraries(breccia_perf_output PRIVATE breccia_files nlohmann_json::nlohmann_json)
 
-breccia_program(breccia-perf contender.cpp kernels.cpp main.cpp memory.cpp pass.cpp profile.cpp sequence.cpp systems.cpp)
-target_link_libraries(breccia-perf PRIVATE breccia_perf_output breccia_waterflood breccia_files breccia::breccia)
+breccia_program(breccia-perf
+  c_contender.cpp contender.cpp kernels.cpp main.cpp memory.cpp pass.cpp profile.cpp sequence.cpp systems.cpp
+  traffic.cpp)
+target_link_libraries(breccia-perf PRIVATE breccia_perf_output breccia_waterflood breccia_distribution breccia_files breccia::breccia breccia::c)
 
 if(BRECCIA_PERF_OPM)
   # OPM's own CMake package would search for the whole of Flow's dependencies.

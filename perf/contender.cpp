@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <breccia/breccia.hpp>
 #include <breccia/examples/waterflood/lists.hpp>
+#include <breccia/perf/c_contender.hpp>
 #include <breccia/perf/contender.hpp>
 #include <breccia/perf/cusparse_ilu.hpp>
 #include <breccia/perf/opm_contender.hpp>
@@ -33,7 +34,7 @@ std::unique_ptr<Contender> make_natural_ilu(const BlockMatrix<double>& matrix, O
 }
 
 std::vector<Entrant> entrants() {
-  std::vector<Entrant> all{{"breccia", make_ours, true}, {"ilu0", make_natural_ilu, true}};
+  std::vector<Entrant> all{{"breccia", make_ours, true}, {"ilu0", make_natural_ilu, true}, {"c", make_c_api}};
 #ifdef BRECCIA_PERF_CUSPARSE
   all.push_back({"cusparse", make_cusparse_ilu});
 #endif

@@ -21,8 +21,8 @@ class Contender {
   virtual int solve(const Vector<double>& rhs, const Vector<double>& x) = 0;
   /// Brings the solution into `x`, if `solve` left it elsewhere. This is not timed.
   virtual void unload(const Vector<double>& /*x*/) {}
-  /// How many times the preconditioner was derived from nothing.
-  virtual int rebuilds() const = 0;
+  /// How many times the preconditioner was derived from nothing, if the solver tells.
+  virtual int rebuilds() const { return 1; }
 };
 
 struct Entrant {

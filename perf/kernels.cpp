@@ -1,3 +1,4 @@
+#include <breccia/cli/launch.hpp>
 #include <breccia/core/block_matrix.hpp>
 #include <breccia/core/config.hpp>
 #include <breccia/core/parallel.hpp>
@@ -18,8 +19,10 @@ double median_seconds(int passes, const std::function<void()>& kernel) {
   std::vector<double> samples(passes);
   Stopwatch stopwatch{ExecutionSpace()};
   for (double& sample : samples) {
+    meet();
+    stopwatch.lap();
     for (int i = 0; i < launches; ++i) kernel();
-    sample = stopwatch.lap() / launches;
+    sample = world()->max(stopwatch.lap()) / launches;
   }
   return median(samples, [](double sample) { return sample; });
 }
@@ -40,14 +43,14 @@ struct AddSlices {
 // Returns bytes per second.
 template <int Inputs>
 double time_stream(int passes, Output& output) {
-  // A gigabyte, which no cache holds, in slices that are aligned but not a power of two apart.
-  constexpr std::int64_t length = 125'000'000 / (Inputs + 1) / 32 * 32;
+  // A gigabyte on each node, which no cache holds, in slices that are aligned but not a power of two apart.
+  const std::int64_t length = 125'000'000 / cli::launch().node_ranks / (Inputs + 1) / 32 * 32;
   const ExecutionSpace space;
   const Vector<double> array = filled(space, "perf::stream", (Inputs + 1) * length, 1.0);
   const double seconds = median_seconds(passes, [&] {
     for_each("perf::stream", space, length, AddSlices<Inputs>{array.data(), length});
   });
-  const double bandwidth = sizeof(double) * array.size() / seconds;
+  const double bandwidth = sizeof(double) * double(world()->sum(std::int64_t(array.size()))) / seconds;
   output.add("streams", {{"reads_per_write", Inputs}, {"gb_per_second", bandwidth / 1e9}});
   return bandwidth;
 }

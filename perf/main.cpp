@@ -1,9 +1,11 @@
 // Times breccia and its rivals in one run.
+#include <algorithm>
 #include <breccia/cli/program.hpp>
 #include <breccia/core/config.hpp>
 #include <breccia/examples/waterflood/lists.hpp>
 #include <breccia/perf/kernels.hpp>
 #include <breccia/perf/systems.hpp>
+#include <breccia/perf/traffic.hpp>
 
 namespace breccia::perf {
 
@@ -28,7 +30,8 @@ std::vector<Options> option_sets(const Arguments& arguments) {
   const std::string list = arguments.tolerances.empty() ? "5e-3,1e-6" : arguments.tolerances;
   for (const double tolerance : waterflood::positive_numbers(list, "--tolerances")) {
     sets.push_back(given);
-    sets.back().set("tolerance", text(tolerance));
+    sets.back().tolerance = tolerance;
+    sets.back().set("tolerance", sets.back().get("tolerance"));  // checks the range
   }
   return sets;
 }
@@ -37,8 +40,11 @@ bool run(const Arguments& arguments) {
   Trial trial = arguments.trial;
   if (trial.passes < 1) fail("--passes is ", trial.passes, ", but must be at least 1");
   trial.entrants = find_entrants(arguments.solvers);
+  const auto ours = [](const Entrant& entrant) { return entrant.observable; };
+  if (world()->size() > 1 && !std::all_of(trial.entrants.begin(), trial.entrants.end(), ours))
+    fail("on several ranks, --solvers takes only breccia and ilu0");
   const std::vector<Options> sets = option_sets(arguments);
-  Output output(arguments.settings.json, arguments.json_path);
+  Output output(arguments.settings.json, world()->rank() == 0 ? arguments.json_path : "");
 
   // All cases are opened first, so that a misspelt one is reported before a long wait.
   bool kernels = false;
@@ -55,6 +61,7 @@ bool run(const Arguments& arguments) {
   output.add("setup", {{"breccia", BRECCIA_VERSION},
                        {"kokkos", text(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100)},
                        {"backend", ExecutionSpace::name()},
+                       {"ranks", world()->size()},
                        {"threads", threads},
                        {"passes", trial.passes}});
   trial.bandwidth = time_streams(trial.passes, output);
@@ -88,7 +95,8 @@ int main(int argc, char** argv) {
                             "kernels          block products on the SPE10 pattern");
   command_line.add("--solvers", "LIST", &arguments.solvers,
                    text("Any of ", perf::all_entrants(), ". The default is ", arguments.solvers,
-                        ".\nilu0 is breccia's ILU0 in natural order under BiCGStab, and cusparse is cuSPARSE's.\n"
+                        ".\nc is breccia's C API on host arrays, transfers included."
+                        "\nilu0 is breccia's ILU0 in natural order under BiCGStab, and cusparse is cuSPARSE's.\n"
                         "opm is OPM's CPR with quasi-IMPES weights, opm-sums takes them from column sums,\nand "
                         "opm-plain also leaves coarse corrections unscaled."));
   command_line.add("--tolerances", "LIST", &arguments.tolerances, "The default is 5e-3,1e-6.");

@@ -22,7 +22,6 @@ class Opm final : public Contender {
     Span<const double>(solution).copy_to(space_, x);
     space_.fence();
   }
-  int rebuilds() const override { return 1; }
 
  private:
   ExecutionSpace space_;

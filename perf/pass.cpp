@@ -10,11 +10,15 @@ namespace {
 // ||b - weight A x||, by a kernel that shares nothing with the solver's.
 double defect_norm(const System& system, double weight) {
   const Pattern pattern = system.matrix.pattern();
-  const Vector<double> values = system.matrix.values(), b = system.rhs, x = system.x;
+  const Vector<double> values = system.matrix.values(), b = system.rhs;
+  const ExecutionSpace& space = system.matrix.space();
+  const Vector<double> x = allocate<double>("perf::x", system.matrix.ghosted_size());
+  Span<const double>(system.x).copy_to(space, x);
+  system.matrix.halo().update_ghosts(space, x.data(), system.matrix.block_size());
   const std::int64_t size = system.matrix.block_size();
   double squares = 0;
   Kokkos::parallel_reduce(
-      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(system.matrix.space(), 0, b.size()),
+      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(space, 0, b.size()),
       KOKKOS_LAMBDA(std::int64_t row, double& sum) {
         double defect = b(row);
         if (weight != 0)
@@ -24,6 +28,7 @@ double defect_norm(const System& system, double weight) {
         sum += defect * defect;
       },
       squares);
+  world()->all_reduce(Combine::sum, &squares, 1);
   return std::sqrt(squares);
 }
 
@@ -33,11 +38,10 @@ double relative_residual(const System& system) {
 }
 
 template <class Work>
-double timed(const char* region, const ExecutionSpace& space, const Work& work) {
+double timed(const char* label, const ExecutionSpace& space, const Work& work) {
   Stopwatch stopwatch(space);
-  Kokkos::Profiling::pushRegion(region);
+  const Region region(label);
   work();
-  Kokkos::Profiling::popRegion();
   return stopwatch.lap();
 }
 
@@ -55,9 +59,12 @@ Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& o
     contender->load(system.rhs);
     const double upload_seconds = system.upload_seconds + stopwatch.lap();
     int iterations = 0;
+    meet();
+    take_traffic();
     const double update_seconds = timed(first ? "first" : "update", space, [&] { contender->update(); });
     const double solve_seconds =
         timed(first ? "first" : "solve", space, [&] { iterations = contender->solve(system.rhs, system.x); });
+    const Traffic traffic = take_traffic();
     contender->unload(system.x);
 
     if (first) {
@@ -68,8 +75,10 @@ Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& o
       include(pass.mean_update_seconds, update_seconds);
       include(pass.mean_solve_seconds, solve_seconds);
       include(pass.mean_iterations, iterations);
+      for (const auto count : {&Traffic::exchanges, &Traffic::messages, &Traffic::bytes, &Traffic::collectives})
+        include(pass.mean_traffic.*count, traffic.*count);
     }
-    pass.matrix_bytes = stored_bytes(system.matrix);
+    pass.matrix_bytes = double(world()->sum(std::int64_t(stored_bytes(system.matrix))));
     pass.rebuilds = contender->rebuilds();
 
     const double residual = relative_residual(system);

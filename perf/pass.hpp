@@ -2,6 +2,7 @@
 
 #include <breccia/perf/contender.hpp>
 #include <breccia/perf/sequence.hpp>
+#include <breccia/perf/traffic.hpp>
 #include <string>
 
 namespace breccia::perf {
@@ -15,6 +16,7 @@ struct Pass {
   double mean_update_seconds = 0;
   double mean_solve_seconds = 0;
   double mean_iterations = 0;
+  Traffic mean_traffic;
   int rebuilds = 0;
   double worst_residual = 0;  ///< True and relative, computed without the library.
   std::string failure;        ///< Empty if every system met the tolerance.

@@ -1,6 +1,9 @@
+#include <breccia/cli/launch.hpp>
 #include <breccia/core/stopwatch.hpp>
 #include <breccia/formats/stored_system.hpp>
+#include <breccia/mpi/distribution.hpp>
 #include <breccia/perf/sequence.hpp>
+#include <breccia/perf/traffic.hpp>
 #include <filesystem>
 #include <regex>
 
@@ -22,11 +25,11 @@ std::vector<HostSystem> read_dump(const Path& folder) {
   return systems;
 }
 
-void play_dump(const std::vector<HostSystem>& systems, const Sequence::Solve& solve) {
-  const HostMatrix& first = systems.front().matrix;
-  BlockMatrix<double> matrix(first.block_size, first.row_offsets, first.columns);
+void play_dump(const Distribution& distribution, const std::vector<SavedSystem>& systems,
+               const Sequence::Solve& solve) {
+  BlockMatrix<double> matrix = distribution.matrix<double>(systems.front().matrix);
   const Vector<double> rhs = allocate<double>("perf::rhs", matrix.size()), x = allocate<double>("perf::x", rhs.size());
-  for (const HostSystem& system : systems) {
+  for (const SavedSystem& system : systems) {
     fill(matrix.space(), x, 0);
     Stopwatch stopwatch(matrix.space());
     matrix.set_values(system.matrix.values);
@@ -36,8 +39,21 @@ void play_dump(const std::vector<HostSystem>& systems, const Sequence::Solve& so
 }
 
 Sequence open_dump(const Path& folder) {
-  const auto play = [systems = read_dump(folder)](const Sequence::Solve& solve) {
-    play_dump(systems, solve);
+  std::vector<HostSystem> whole;
+  std::vector<int> ranks;
+  world()->together([&] {
+    if (world()->rank() > 0) return;
+    whole = read_dump(folder);
+    ranks = cli::choose_ranks(whole.front().matrix, {});
+  });
+  const Distribution distribution(world(), ranks);
+  whole.resize(world()->sum(std::int64_t(whole.size())));
+  std::vector<SavedSystem> shares;
+  shares.reserve(whole.size());
+  for (HostSystem& system : whole)
+    shares.push_back(distribution.share({std::move(system.matrix), std::move(system.rhs)}));
+  const auto play = [distribution, systems = std::move(shares)](const Sequence::Solve& solve) {
+    play_dump(distribution, systems, solve);
     return std::string();
   };
   return {std::filesystem::canonical(folder).filename().string(), play};
@@ -51,8 +67,9 @@ Sequence open_flood(const std::string& name, waterflood::Scenario scenario) {
                                     ? waterflood::Grid{std::stoi(parts[2]), std::stoi(parts[3]), std::stoi(parts[4])}
                                     : waterflood::spe10_grid;
 
-  const auto play = [rock = scenario.rock(grid), schedule = scenario.schedule()](const Sequence::Solve& solve) {
-    waterflood::Model model(rock);
+  const auto play = [rock = scenario.rock(grid, *world()),
+                     schedule = scenario.schedule()](const Sequence::Solve& solve) {
+    waterflood::Model model(rock, waterflood::WellControl::fixed, world());
     const auto step = [&](const waterflood::Position&, const Vector<double>& x) {
       return solve({model.jacobian(), model.residual(), x, 0});
     };

@@ -50,6 +50,14 @@ Row timing_fields(const std::vector<Pass>& passes, const Pass& baseline, double 
           {"residual", pass.worst_residual, 9}};
 }
 
+/// For each system, on the rank that has most.
+Row traffic_fields(const Traffic& own) {
+  return {{"exchanges", world()->max(own.exchanges)},
+          {"messages", world()->max(own.messages)},
+          {"kilobytes", world()->max(own.bytes) / 1e3},
+          {"collectives", world()->max(own.collectives)}};
+}
+
 Row memory_fields(const Footprint& footprint) {
   return {{"matrix_mb", footprint.matrix_bytes / 1e6},
           {"peak_mb", footprint.peak_bytes / 1e6},
@@ -84,6 +92,7 @@ bool time_systems(const Sequence& sequence, const Trial& trial, const Options& o
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const Entrant& entrant = trial.entrants[i];
     add("systems", entrant, timing_fields(passes[i], typical(passes.front()), trial.bandwidth));
+    if (world()->size() > 1) add("traffic", entrant, traffic_fields(passes[i].back().mean_traffic));
     if (const std::string& failure = passes[i].back().failure; !failure.empty()) {
       std::cerr << sequence.name << ", " << entrant.name << ": " << failure << '\n';
       all_solved = false;

@@ -2,7 +2,7 @@
 # and skips without it.
 find_program(BRECCIA_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and SciPy")
 
-foreach(name bad_input files petsc reservoirs robustness usage)
+foreach(name bad_input files petsc replay reservoirs robustness usage)
   add_test(NAME cli-${name} COMMAND ${BRECCIA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py --verbose)
   set_tests_properties(cli-${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "OK \\(skipped="

@@ -20,3 +20,8 @@ foreach(ranks 1 2 3 4 7)
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-mpi> --gtest_brief=1)
   set_tests_properties(mpi-${ranks} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment};OMP_NUM_THREADS=1")
 endforeach()
+
+add_test(NAME cli-ranks COMMAND ${BRECCIA_PYTHON} ${PROJECT_SOURCE_DIR}/tests/cli/ranks.py --verbose)
+list(APPEND environment OMP_NUM_THREADS=1 BRECCIA_MPIEXEC=${MPIEXEC_EXECUTABLE} BRECCIA_PROGRAM=$<TARGET_FILE:breccia>
+  BRECCIA_SHARED_DIR=${BRECCIA_SHARED_DIR})
+set_tests_properties(cli-ranks PROPERTIES ENVIRONMENT "${environment}")
