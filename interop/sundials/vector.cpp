@@ -224,6 +224,7 @@ struct ScaleAddMany {
   }
 };
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is SUNDIALS'
 int scale_add_many(int count, Real* c, N_Vector x, N_Vector* y, N_Vector* z) {
   constexpr int most = 6;  // what BDF of order 5 needs
   return code_of([&] {

@@ -15,6 +15,8 @@ struct FactorStorage {
 /// The LU factors of a crew's systems, made and used in panels of `Width` columns. Systems that fit
 /// one panel stay in registers; the others go through the storage, left-looking.
 ///
+/// Unrolled loops have no `break`, which keeps hipcc from unrolling them.
+///
 /// Rows never move. Step k picks a pivot among the rows that are still open, and leaves in column k
 /// the multipliers of the open rows, the pivot's reciprocal, and U's entries in the earlier pivots' rows.
 template <class Crew, int Width, bool OnePanel>
@@ -45,7 +47,7 @@ class Factors {
       }
       BRECCIA_UNROLL
       for (int c = 0; c < Width; ++c) {
-        if (first + c >= crew_.size()) break;
+        if (first + c >= crew_.size()) continue;
         for (int half = 2 * (first + c); half < 2 * (first + c + 1); ++half) {
           crew_.look_ahead(matrices, half);
           if (keep || !OnePanel) crew_.look_ahead(storage_.values, half);
@@ -77,7 +79,7 @@ class Factors {
       if (!OnePanel) load_panel(first);
       BRECCIA_UNROLL
       for (int c = 0; c < Width; ++c) {
-        if (first + c >= crew_.size()) break;
+        if (first + c >= crew_.size()) continue;
         const Index p = crew_.get(pivot_rows_, first + c);
         if (loaded_) crew_.look_ahead(storage_.values, first + c);
         const Real known = crew_.pick(y, p);
@@ -170,8 +172,7 @@ class Factors {
     }
     BRECCIA_UNROLL
     for (int later = 0; later < Width; ++later) {
-      if (later <= c) continue;
-      if (later % 4 == 0 && first + later >= crew_.size()) break;  // passes over most of the padding
+      if (later <= c || first + later / 4 * 4 >= crew_.size()) continue;  // passes over most of the padding
       subtract(crew_, panel_[later], multipliers, crew_.pick(panel_[later], pivot.row));
     }
     return pivot.merit;
