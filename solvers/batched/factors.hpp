@@ -15,8 +15,6 @@ struct FactorStorage {
 /// The LU factors of a crew's systems, made and used in panels of `Width` columns. Systems that fit
 /// one panel stay in registers; the others go through the storage, left-looking.
 ///
-/// Unrolled loops have no `break`, which keeps hipcc from unrolling them.
-///
 /// Rows never move. Step k picks a pivot among the rows that are still open, and leaves in column k
 /// the multipliers of the open rows, the pivot's reciprocal, and U's entries in the earlier pivots' rows.
 template <class Crew, int Width, bool OnePanel>
@@ -47,7 +45,7 @@ class Factors {
       }
       BRECCIA_UNROLL
       for (int c = 0; c < Width; ++c) {
-        if (first + c >= crew_.size()) continue;
+        if (first + c >= crew_.size()) continue;  // after a break, hipcc would not unroll
         for (int half = 2 * (first + c); half < 2 * (first + c + 1); ++half) {
           crew_.look_ahead(matrices, half);
           if (keep || !OnePanel) crew_.look_ahead(storage_.values, half);
@@ -172,7 +170,8 @@ class Factors {
     }
     BRECCIA_UNROLL
     for (int later = 0; later < Width; ++later) {
-      if (later <= c || first + later / 4 * 4 >= crew_.size()) continue;  // passes over most of the padding
+      if (later <= c) continue;
+      if (later % 4 == 0 && first + later >= crew_.size()) break;  // passes over most of the padding
       subtract(crew_, panel_[later], multipliers, crew_.pick(panel_[later], pivot.row));
     }
     return pivot.merit;
