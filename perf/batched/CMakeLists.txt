@@ -1,3 +1,7 @@
+if("HIP" IN_LIST Kokkos_DEVICES)
+  return()  # there is no rival for it
+endif()
+
 breccia_program(breccia-perf-batched main.cpp)
 target_link_libraries(breccia-perf-batched PRIVATE breccia::batched breccia_cli breccia_perf_output)
 
