@@ -1,28 +1,25 @@
 #include <breccia/core/dispatch.hpp>
 #include <breccia/formats/blocking.hpp>
 #include <breccia/formats/row_kernels.hpp>
+#include <tuple>
 
 namespace breccia::detail {
 
 namespace {
 
-// Where the blocks are written.
+// Takes the line of the block that begins at column `left` from the entries [k, end), and moves k past it.
 template <int B>
+KOKKOS_FORCEINLINE_FUNCTION std::uint8_t take_line(const int* columns, int left, int& k, int end) {
+  unsigned bits = 0;
+  for (; k < end && columns[k] < left + B; ++k) bits |= 1U << (columns[k] - left);
+  return bits;
+}
+
+// Where the blocks are written.
 struct BlockOutput {
   int* columns;
   int* starts;
   std::uint8_t* stored;
-
-  // Takes a line of the block that begins at column `left` from the entries [k, end), and returns where it ends.
-  KOKKOS_FORCEINLINE_FUNCTION int take_line(int block, int i, int left, const int* scalar_columns, int k,
-                                            int end) const {
-    const int start = k;
-    unsigned bits = 0;
-    for (; k < end && scalar_columns[k] < left + B; ++k) bits |= 1U << (scalar_columns[k] - left);
-    starts[std::int64_t(block) * B + i] = start;
-    stored[std::int64_t(block) * B + i] = bits;
-    return k;
-  }
 };
 
 Blocking allocate_blocks(const CompressedRows& scalars, int size, const Indices& offsets, int count, bool whole) {
@@ -33,11 +30,10 @@ Blocking allocate_blocks(const CompressedRows& scalars, int size, const Indices&
            {blocks, true, {}},
            whole ? Vector<std::uint8_t>() : allocate_large<std::uint8_t>("stored", lines),
            scalars.entries()},
-          allocate_large<int>("starts", lines)};
+          in_teams ? allocate_large<int>("starts", lines) : Indices()};
 }
 
-template <int B>
-BlockOutput<B> output_to(const Blocking& blocking) {
+BlockOutput output_to(const Blocking& blocking) {
   return {blocking.blocks.blocks.columns.data(), blocking.starts.data(), blocking.blocks.stored.data()};
 }
 
@@ -59,7 +55,7 @@ std::optional<Blocking> whole_blocks(const ExecutionSpace& space, const Compress
   if (broken.get(space)) return std::nullopt;
 
   const Blocking blocking = allocate_blocks(scalars, B, block_offsets, scalars.entries() / (B * B), true);
-  const BlockOutput<B> output = output_to<B>(blocking);
+  const BlockOutput output = output_to(blocking);
   stream_entries<B>(
       "breccia::whole_blocks", space, blocking.blocks.blocks,
       KOKKOS_LAMBDA(Entry block) {
@@ -76,7 +72,8 @@ std::optional<Blocking> whole_blocks(const ExecutionSpace& space, const Compress
       KOKKOS_LAMBDA(Entry block, int column) {
         if (column < 0) broken.report(0);
         output.columns[block.index] = column;
-        for (int i = 0; i < B; ++i) output.starts[block.index * B + i] = offsets[block.row * B + i] + block.place * B;
+        for (int i = 0; in_teams && i < B; ++i)
+          output.starts[block.index * B + i] = offsets[block.row * B + i] + block.place * B;
       });
   if (broken.get(space)) return std::nullopt;
   return blocking;
@@ -106,7 +103,7 @@ Blocking search_blocks(const ExecutionSpace& space, const CompressedRows& scalar
       KOKKOS_LAMBDA(int row) { block_offsets(row) = firsts.before(offsets[row * B]); });
 
   Blocking blocking = allocate_blocks(scalars, B, block_offsets, firsts.total(space), false);
-  const BlockOutput<B> output = output_to<B>(blocking);
+  const BlockOutput output = output_to(blocking);
   for_each_entry(
       "breccia::place_blocks", space, scalars, KOKKOS_LAMBDA(Entry entry) {
         if (firsts[entry.index] == 0) return;
@@ -120,50 +117,45 @@ Blocking search_blocks(const ExecutionSpace& space, const CompressedRows& scalar
         }
         output.columns[block] = left / B;
         BRECCIA_UNROLL
-        for (int i = 0; i < B; ++i) output.take_line(block, i, left, columns, starts[i], offsets[top + i + 1]);
+        for (int i = 0; i < B; ++i) {
+          output.starts[std::int64_t(block) * B + i] = starts[i];
+          output.stored[std::int64_t(block) * B + i] = take_line<B>(columns, left, starts[i], offsets[top + i + 1]);
+        }
       });
   return blocking;
 }
 
-// Calls `take(left, next)` for each block of a block row, with its first column and each row's next
-// entry. `take` must move those past the block.
-template <int B, class Take>
-void merge_rows(const int* offsets, const int* columns, const Take& take) {
-  int next[B];
-  std::copy_n(offsets, B, next);
-  while (true) {
-    int least = INT_MAX;
-    BRECCIA_UNROLL
-    for (int i = 0; i < B; ++i) least = smaller(least, next[i] < offsets[i + 1] ? columns[next[i]] : INT_MAX);
-    if (least == INT_MAX) return;
-    take(least / B * B, next);
-  }
-}
-
-// The schedule for host threads, which merge the B rows of a block row.
+// The schedule for host threads, which merge the B rows of a block row. There are no more blocks than
+// entries, so a block row's wait in a draft, in the place of its entries, until all are counted.
 template <int B>
 Blocking merge_blocks(const ExecutionSpace& space, const CompressedRows& scalars) {
-  const int *const offsets = scalars.offsets.data(), *const columns = scalars.columns.data();
-  const int rows = scalars.rows / B;
-  const Indices counted = offsets_for("breccia::count_blocks", space, rows, [=](int row) {
-    int count = 0;
-    merge_rows<B>(offsets + row * B, columns, [&](int left, int* next) {
-      ++count;
+  struct Block {
+    int column;
+    std::uint8_t lines[B];
+  };
+  const int *const offsets = scalars.offsets.data(), *const columns = scalars.columns.data(), rows = scalars.rows / B;
+  const Vector<Block> drafts = allocate_large<Block>("draft_blocks", scalars.entries());
+  const Indices counted = offsets_for("breccia::merge_rows", space, rows, [=, draft = drafts.data()](int row) {
+    const int* const top = offsets + row * B;
+    int next[B];
+    std::copy_n(top, B, next);
+    for (int count = 0;; ++count) {
+      int least = INT_MAX;
       BRECCIA_UNROLL
-      for (int i = 0; i < B; ++i)
-        while (next[i] < offsets[row * B + i + 1] && columns[next[i]] < left + B) ++next[i];
-    });
-    return count;
+      for (int i = 0; i < B; ++i) least = smaller(least, next[i] < top[i + 1] ? columns[next[i]] : INT_MAX);
+      if (least == INT_MAX) return count;
+      Block block{int(unsigned(least) / B), {}};
+      BRECCIA_UNROLL
+      for (int i = 0; i < B; ++i) block.lines[i] = take_line<B>(columns, block.column * B, next[i], top[i + 1]);
+      draft[top[0] + count] = block;
+    }
   });
   Blocking blocking = allocate_blocks(scalars, B, counted, counted(rows), false);
-  const BlockOutput<B> output = output_to<B>(blocking);
-  for_each_host_row("breccia::place_blocks", space, blocking.blocks.blocks, [=](int row, int block, int /*end*/) {
-    merge_rows<B>(offsets + row * B, columns, [&](int left, int* next) {
-      BRECCIA_UNROLL
-      for (int i = 0; i < B; ++i)
-        next[i] = output.take_line(block, i, left, columns, next[i], offsets[row * B + i + 1]);
-      output.columns[block++] = left / B;
-    });
+  const BlockOutput output = output_to(blocking);
+  for_each_entry<B>("breccia::place_blocks", space, blocking.blocks.blocks, [=, draft = drafts.data()](Entry entry) {
+    const Block block = draft[offsets[entry.row * B] + entry.place];
+    output.columns[entry.index] = block.column;
+    std::copy_n(block.lines, B, output.stored + std::int64_t(entry.index) * B);
   });
   return blocking;
 }
@@ -192,11 +184,11 @@ struct PerLine {
 
 // A line starts after the entries of all lines before it in that order.
 template <int B>
-Blocking scalars_of(const ExecutionSpace& space, const BsrPattern& pattern) {
+std::pair<Indices, Indices> offsets_and_starts(const ExecutionSpace& space, const BsrPattern& pattern) {
   const CompressedRows& blocks = pattern.blocks;
   const int* const offsets = blocks.offsets.data();
   const std::uint8_t* const stored = pattern.stored.data();
-  const int entries = checked_count(pattern.entries, "entries"), height = blocks.rows * B;
+  const int height = blocks.rows * B;
   const bool whole = pattern.stored.size() == 0;
   Marks lines(space, std::int64_t(pattern.stored.size()));
   if (!whole) {
@@ -231,9 +223,28 @@ Blocking scalars_of(const ExecutionSpace& space, const BsrPattern& pattern) {
       KOKKOS_LAMBDA(Entry block, const PerLine<B>& found) {
         for (int i = 0; i < B; ++i) starts(std::int64_t(block.index) * B + i) = found.at[i];
       });
-  return {{{height, blocks.width * B, row_offsets, allocate_large<int>("columns", entries)}, blocks.sorted, {}},
-          pattern,
-          starts};
+  return {row_offsets, starts};
+}
+
+template <int B>
+Blocking scalars_of(const ExecutionSpace& space, const BsrPattern& pattern) {
+  const CompressedRows& blocks = pattern.blocks;
+  const Indices columns = allocate_large<int>("columns", checked_count(pattern.entries, "entries"));
+  Blocking blocking{{{blocks.rows * B, blocks.width * B, {}, columns}, blocks.sorted, {}}, pattern, {}};
+  if constexpr (in_teams) {
+    std::tie(blocking.scalars.offsets, blocking.starts) = offsets_and_starts<B>(space, pattern);
+  } else {
+    const int* const offsets = blocks.offsets.data();
+    const std::uint8_t* const stored = stored_or_null(pattern);
+    blocking.scalars.offsets = offsets_for("breccia::count_lines", space, blocks.rows * B, [=](int row) {
+      if (stored == nullptr) return (offsets[row / B + 1] - offsets[row / B]) * B;
+      int length = 0;
+      for (std::int64_t k = offsets[row / B]; k < offsets[row / B + 1]; ++k)
+        length += count_bits(stored[k * B + row % B]);
+      return length;
+    });
+  }
+  return blocking;
 }
 
 }  // namespace

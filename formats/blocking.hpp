@@ -5,12 +5,16 @@
 
 namespace breccia::detail {
 
-/// One matrix in both forms. A line's entries follow each other in the scalar rows, from its start on.
+/// One matrix in both forms. A line's entries follow each other in the scalar rows.
 struct Blocking {
   CompressedRows scalars;
   BsrPattern blocks;
-  Indices starts;
+  Indices starts;  ///< Where each line's begin. Empty on the host, whose threads walk along the rows.
 };
+
+inline const std::uint8_t* stored_or_null(const BsrPattern& pattern) {
+  return pattern.stored.size() > 0 ? pattern.stored.data() : nullptr;
+}
 
 /// Throws unless this build has the block size, and it divides the height and the width.
 void check_block_size(int height, int width, int block_size);

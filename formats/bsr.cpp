@@ -2,6 +2,7 @@
 #include <breccia/formats/blocking.hpp>
 #include <breccia/formats/bsr.hpp>
 #include <breccia/formats/row_kernels.hpp>
+#include <cstring>
 
 namespace breccia {
 
@@ -14,45 +15,79 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned line_bits(const std::uint8_t* stored, std::
   return stored != nullptr ? stored[line] : (1U << B) - 1;
 }
 
-const std::uint8_t* stored_or_null(const BsrPattern& pattern) {
-  return pattern.stored.size() > 0 ? pattern.stored.data() : nullptr;
+// `value` if `bit` is 1 and zero if it is 0, without a branch, which could not be predicted.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar kept(Scalar value, unsigned bit) {
+  std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t> bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  bits &= -int(bit);
+  memcpy(&value, &bits, sizeof bits);
+  return value;
 }
 
-// Values move in pieces: a line on the host, and single values on a GPU, whose threads then move neighbours.
-template <int B, class Scalar>
-struct Piece {
-  static constexpr int size = in_teams ? 1 : B;  // NOLINT(bugprone-branch-clone): when B is 1
-  Scalar values[size];
-  int index;      // of its first entry in the scalar rows
-  int column;     // of its first value
-  unsigned bits;  // which values are entries
+// Where a value of a block is among the scalar entries, or -1 for padding.
+template <int B>
+struct EntryOfSlot {
+  const int* starts;
+  const std::uint8_t* stored;
 
-  KOKKOS_FORCEINLINE_FUNCTION static Piece locate(const int* starts, const std::uint8_t* stored, std::int64_t piece) {
-    const auto line = std::int64_t(std::uint64_t(piece) / (B / size));
-    const int j = int(piece - line * (B / size));
-    const unsigned all = line_bits<B>(stored, line);
-    return {{}, starts[line] + bits_below(all, j), j, all >> j};
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(std::uint64_t slot) const {
+    const unsigned bits = line_bits<B>(stored, slot / B);
+    const int entry = starts[slot / B] + bits_below(bits, slot % B);
+    return (bits >> slot % B & 1) != 0 ? entry : -1;
   }
 };
 
+// The host's walk, in the order of the scalar rows. Calls `visit(slot, column, entry, last, real)` for each
+// value of each block. `entry` is the next entry, which it is if `real`, and `last` the block row's last.
+template <int B, class Visit>
+void for_each_slot(const char* label, const ExecutionSpace& space, const Blocking& blocking, const Visit& visit) {
+  const int *const offsets = blocking.scalars.offsets.data(), *const columns = blocking.blocks.blocks.columns.data();
+  const auto walk = [&](const auto& bits_of) {
+    for_each_host_row(label, space, blocking.blocks.blocks, [=](int row, std::int64_t begin, std::int64_t end) {
+      int entry = offsets[row * B];
+      const int last = offsets[row * B + B] - 1;
+      for (int i = 0; i < B; ++i) {
+        for (std::int64_t block = begin; block < end; ++block) {
+          const unsigned bits = bits_of(block * B + i);
+          const int left = columns[block] * B;
+          BRECCIA_UNROLL
+          for (int j = 0; j < B; ++j) {
+            visit((block * B + i) * B + j, left + j, entry, last, bits >> j & 1);
+            entry += int(bits >> j & 1);
+          }
+        }
+      }
+    });
+  };
+  const std::uint8_t* const stored = stored_or_null(blocking.blocks);
+  if (stored == nullptr) return walk([](std::int64_t /*line*/) { return ~0U; });
+  walk([=](std::int64_t line) { return stored[line]; });
+}
+
+template <int B, class Scalar>
+void fill_blocks_in_teams(const ExecutionSpace& space, const Blocking& blocking, const Scalar* from,
+                          const Vector<Scalar>& to) {
+  const EntryOfSlot<B> entry_of{blocking.starts.data(), stored_or_null(blocking.blocks)};
+  stream(
+      "breccia::fill_blocks", space, std::int64_t(to.size()),
+      KOKKOS_LAMBDA(std::int64_t slot) {
+        const int entry = entry_of(slot);
+        return entry >= 0 ? from[entry] : 0;
+      },
+      KOKKOS_LAMBDA(std::int64_t slot, Scalar value) { to(slot) = value; });
+}
+
 template <int B, class Scalar>
 void fill_blocks(const ExecutionSpace& space, const Blocking& blocking, const Scalar* from, const Vector<Scalar>& to) {
-  using Moved = Piece<B, Scalar>;
-  const int* const starts = blocking.starts.data();
-  const std::uint8_t* const stored = stored_or_null(blocking.blocks);
-  stream(
-      "breccia::fill_blocks", space, std::int64_t(to.size()) / Moved::size,
-      KOKKOS_LAMBDA(std::int64_t i) {
-        Moved piece = Moved::locate(starts, stored, i);
-        BRECCIA_UNROLL
-        for (int j = 0; j < Moved::size; ++j)
-          if ((piece.bits >> j & 1) != 0) piece.values[j] = from[piece.index++];
-        return piece;
-      },
-      KOKKOS_LAMBDA(std::int64_t i, const Moved& piece) {
-        BRECCIA_UNROLL
-        for (int j = 0; j < Moved::size; ++j) to(i * Moved::size + j) = piece.values[j];
-      });
+  if constexpr (in_teams) {
+    fill_blocks_in_teams<B>(space, blocking, from, to);
+  } else {
+    for_each_slot<B>("breccia::fill_blocks", space, blocking,
+                     [=, values = to.data()](std::int64_t slot, int /*column*/, int entry, int last, unsigned real) {
+                       values[slot] = kept(from[smaller(entry, last)], real);
+                     });
+  }
 }
 
 template <class Scalar>
@@ -66,30 +101,47 @@ std::function<void()> block_filler(const Csr<Scalar>& csr, const Blocking& block
   return fill;
 }
 
+template <class Scalar>
+struct Placed {
+  int entry;
+  int column;
+  Scalar value;
+};
+
 template <int B, class Scalar>
-void fill_rows(const Bsr<Scalar>& bsr, const Blocking& blocking, Scalar* to, bool with_columns) {
-  using Moved = Piece<B, Scalar>;
-  const int *const starts = blocking.starts.data(), *const block_columns = bsr.pattern().blocks.columns.data();
-  const std::uint8_t* const stored = stored_or_null(bsr.pattern());
+void fill_rows_in_teams(const Bsr<Scalar>& bsr, const Blocking& blocking, Scalar* to, bool with_columns) {
+  const EntryOfSlot<B> entry_of{blocking.starts.data(), stored_or_null(bsr.pattern())};
+  const int* const block_columns = bsr.pattern().blocks.columns.data();
   const Scalar* const from = bsr.values().data();
   int* const columns = blocking.scalars.columns.data();
   stream(
-      "breccia::fill_rows", bsr.space(), std::int64_t(bsr.values().size()) / Moved::size,
-      KOKKOS_LAMBDA(std::int64_t i) {
-        Moved piece = Moved::locate(starts, stored, i);
-        if (with_columns) piece.column += block_columns[std::uint64_t(i) / (B * B / Moved::size)] * B;
-        BRECCIA_UNROLL
-        for (int j = 0; j < Moved::size; ++j) piece.values[j] = from[i * Moved::size + j];
-        return piece;
+      "breccia::fill_rows", bsr.space(), std::int64_t(bsr.values().size()),
+      KOKKOS_LAMBDA(std::uint64_t slot) {
+        return Placed<Scalar>{entry_of(slot), with_columns ? block_columns[slot / (B * B)] * B + int(slot % B) : 0,
+                              from[slot]};
       },
-      KOKKOS_LAMBDA(std::int64_t /*i*/, Moved piece) {
-        BRECCIA_UNROLL
-        for (int j = 0; j < Moved::size; ++j) {
-          if ((piece.bits >> j & 1) == 0) continue;
-          if (with_columns) columns[piece.index] = piece.column + j;
-          to[piece.index++] = piece.values[j];
-        }
+      KOKKOS_LAMBDA(std::int64_t /*slot*/, Placed<Scalar> item) {
+        if (item.entry < 0) return;
+        if (with_columns) columns[item.entry] = item.column;
+        to[item.entry] = item.value;
       });
+}
+
+template <int B, class Scalar>
+void fill_rows(const Bsr<Scalar>& bsr, const Blocking& blocking, Scalar* to, bool with_columns) {
+  if constexpr (in_teams) {
+    fill_rows_in_teams<B>(bsr, blocking, to, with_columns);
+  } else {
+    const Scalar* const from = bsr.values().data();
+    int* const columns = blocking.scalars.columns.data();
+    for_each_slot<B>("breccia::fill_rows", bsr.space(), blocking,
+                     [=](std::int64_t slot, int column, int entry, int last, unsigned /*real*/) {
+                       if (entry > last) return;
+                       // Padding is written too, and then overwritten.
+                       if (with_columns) columns[entry] = column;
+                       to[entry] = from[slot];
+                     });
+  }
 }
 
 template <class Scalar>
@@ -113,11 +165,11 @@ struct LineTerm {
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int block, int i) const {
     const std::int64_t line = std::int64_t(block) * B + i;
     const unsigned bits = line_bits<B>(stored, line);
+    if (i == 0) prefetch<B * B>(values + line * B);
     Scalar sum = 0;
     BRECCIA_UNROLL
     for (int j = 0; j < B; ++j) {
-      const Scalar term = values[line * B + j] * x[columns[block] * B + j];
-      sum += (bits >> j & 1) != 0 ? term : 0;
+      sum += kept(values[line * B + j] * x[columns[block] * B + j], bits >> j & 1);
     }
     return sum;
   }
@@ -169,7 +221,8 @@ template <class Scalar>
 Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>& matrix, int block_size) {
   return then(to_csr(matrix), [=](const Csr<Scalar>& csr) -> Converted<Bsr<Scalar>> {
     const Blocking blocking = find_blocks(csr.space(), csr.pattern(), block_size);
-    const Vector<Scalar> values = allocate_large<Scalar>("values", std::int64_t(blocking.starts.size()) * block_size);
+    const Vector<Scalar> values =
+        allocate_large<Scalar>("values", std::int64_t(blocking.blocks.blocks.entries()) * block_size * block_size);
     return {Bsr<Scalar>(csr.space(), blocking.blocks, values), block_filler(csr, blocking, values)};
   });
 }

@@ -81,6 +81,12 @@ template <class Scalar>
 void Coo<Scalar>::apply(const Vector<const Scalar>& x, const Vector<Scalar>& y, bool add) const {
   this->check_vectors(x, y);
   if (add && this->entries() == 0) return;
+  if (!on_gpu && !pattern_.sorted && this->space().concurrency() == 1) {  // one thread needs no order
+    if (!add) std::fill_n(y.data(), y.size(), Scalar(0));
+    for (std::int64_t k = 0; k < this->entries(); ++k)
+      y(pattern_.rows(k)) += this->values()(k) * x(pattern_.columns(k));
+    return;
+  }
   const RowOrder& order = order_of(this->space(), pattern_);
   const ScalarTerm<Scalar> term{order.rows.columns.data(), this->values().data(), x.data()};
   if (pattern_.sorted) return sum_rows<1>("breccia::coo_product", this->space(), order.rows, term, add, y.data());

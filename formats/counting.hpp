@@ -2,6 +2,7 @@
 #pragma once
 
 #include <breccia/core/pattern.hpp>
+#include <breccia/formats/intrinsics.hpp>
 #include <breccia/formats/streaming.hpp>
 
 namespace breccia::detail {
@@ -76,17 +77,15 @@ Indices offsets_for(const char* label, const ExecutionSpace& space, int rows, co
     scan_chunk_totals(space, offsets.data(), chunks);
     launch<6>(label, space, chunks, ScanChunks<true, Length>{rows, length, offsets.data()},
               ScanChunks<true, Length>::scratch_bytes);
+  } else if (!worth_threads(space, rows)) {
+    int* const next = offsets.data();
+    next[0] = 0;
+    for (int row = 0, total = 0; row < rows; ++row) next[row + 1] = total += length(row);
   } else {
     for_each(label, space, rows, [=, counts = offsets.data()](int row) { counts[row] = length(row); });
     counts_to_offsets(space, offsets);
   }
   return offsets;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION int count_bits(std::uint32_t bits) {
-  bits -= bits >> 1 & 0x55555555U;
-  bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
-  return int(((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U >> 24);
 }
 
 /// The bits of `mask` below `bit`, counted.
@@ -104,8 +103,8 @@ class Marks {
     return reinterpret_cast<std::uint8_t*>(words_.data())[i];
   }
   /// For i up to the size, after `count`.
-  KOKKOS_FORCEINLINE_FUNCTION int before(std::int64_t i) const {
-    return before_words_(i / 8) + count_word(words_(i / 8) & ((Word(1) << 8 * (i % 8)) - 1));
+  KOKKOS_FORCEINLINE_FUNCTION int before(std::uint64_t i) const {
+    return before_words_(i / 8) + count_bits(words_(i / 8) & ((Word(1) << 8 * (i % 8)) - 1));
   }
 
   void count(const ExecutionSpace& space);
@@ -115,9 +114,6 @@ class Marks {
  private:
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte must be its lowest");
   using Word = std::uint64_t;
-  KOKKOS_FORCEINLINE_FUNCTION static int count_word(Word word) {
-    return count_bits(std::uint32_t(word)) + count_bits(std::uint32_t(word >> 32));
-  }
 
   Vector<Word> words_;
   Indices before_words_;

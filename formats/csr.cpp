@@ -8,14 +8,14 @@ namespace detail {
 
 namespace {
 
-Tiles make_tiles(const ExecutionSpace& space, const Pattern& pattern, int items, int block_size) {
+Tiles make_tiles(const ExecutionSpace& space, const Pattern& pattern, int items) {
   const int rows = pattern.rows, count = int(divide_up<std::int64_t>(std::int64_t(rows) + pattern.entries(), items));
   const Indices first_rows = allocate<int>("tiles", count + 1);
   const int* const offsets = pattern.offsets.data();
   for_each(
       "breccia::tiles", space, count + 1,
       KOKKOS_LAMBDA(int tile) { first_rows(tile) = rows_before(offsets, rows, std::int64_t(tile) * items); });
-  return {first_rows, allocate<double>("carries", std::size_t(count) * block_size)};
+  return {first_rows, {}};
 }
 
 void check_offsets(const ExecutionSpace& space, const Indices& offsets, int entries, const char* unit) {
@@ -70,11 +70,11 @@ void scan_chunk_totals(const ExecutionSpace& space, int* offsets, int chunks) {
 void Marks::count(const ExecutionSpace& space) {
   const Word* const words = words_.data();
   before_words_ = offsets_for(
-      "breccia::count_marks", space, int(words_.size()), KOKKOS_LAMBDA(int i) { return count_word(words[i]); });
+      "breccia::count_marks", space, int(words_.size()), KOKKOS_LAMBDA(int i) { return count_bits(words[i]); });
 }
 
-const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items, int block_size) {
-  return pattern.tiles.get([&] { return make_tiles(space, pattern, items, block_size); });
+const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items) {
+  return pattern.tiles.get([&] { return make_tiles(space, pattern, items); });
 }
 
 CompressedRows checked_rows(const ExecutionSpace& space, int rows, int width, Span<const int> offsets,

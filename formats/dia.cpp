@@ -8,6 +8,8 @@ using namespace detail;
 
 namespace {
 
+KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(unsigned bits) { return count_bits(~bits & (bits - 1)); }
+
 // A pattern as kernels take it. They go through the diagonals in groups of 8, a byte of `stored` each.
 struct Diagonals {
   const int* offsets;
@@ -37,7 +39,7 @@ struct Diagonals {
     unsigned bits = mask(first, row);
     if ((bits & (bits + 1)) == 0) return first + place;
     for (; place > 0; --place) bits &= bits - 1;
-    return first + count_bits(~bits & (bits - 1));
+    return first + lowest_bit(bits);
   }
 };
 
@@ -135,7 +137,7 @@ void fill_diagonals(const Csr<Scalar>& csr, const Dia<Scalar>& dia) {
         if (first + u < diagonals.count) to[(first + u) * diagonals.height + row] = values[u];
     }
   };
-  for_each_row<5>("breccia::fill_diagonals", csr.space(), csr.height(), fill_row, diagonals.count);
+  for_each("breccia::fill_diagonals", csr.space(), csr.height(), fill_row, diagonals.count);
 }
 
 CompressedRows stored_rows(const ExecutionSpace& space, const DiaPattern& dia) {
@@ -157,18 +159,74 @@ void fill_rows(const Dia<Scalar>& dia, const Csr<Scalar>& csr, bool with_columns
   const int* const offsets = csr.pattern().offsets.data();
   int* const columns = csr.pattern().columns.data();
   Scalar* const to = csr.values().data();
-  stream_entries(
-      "breccia::fill_rows", csr.space(), csr.pattern(),
-      KOKKOS_LAMBDA(Entry entry) {
-        const bool full = offsets[entry.row + 1] - (entry.index - entry.place) == diagonals.count;
-        const int d = full ? entry.place : diagonals.of(entry.row, entry.place);
-        return Item<Scalar>{entry.row + diagonals.offsets[d], from[d * diagonals.height + entry.row]};
-      },
-      KOKKOS_LAMBDA(Entry entry, Item<Scalar> item) {
-        if (with_columns) columns[entry.index] = item.column;
-        to[entry.index] = item.value;
-      });
+  const auto load = KOKKOS_LAMBDA(int row, int d) {
+    return Item<Scalar>{row + diagonals.offsets[d], from[d * diagonals.height + row]};
+  };
+  const auto store = KOKKOS_LAMBDA(int k, Item<Scalar> item) {
+    if (with_columns) columns[k] = item.column;
+    to[k] = item.value;
+  };
+  const auto load_entry = KOKKOS_LAMBDA(Entry entry) {
+    const bool full = offsets[entry.row + 1] - (entry.index - entry.place) == diagonals.count;
+    return load(entry.row, full ? entry.place : diagonals.of(entry.row, entry.place));
+  };
+  const auto store_entry = KOKKOS_LAMBDA(Entry entry, Item<Scalar> item) { store(entry.index, item); };
+  if constexpr (in_teams) {
+    stream_entries("breccia::fill_rows", csr.space(), csr.pattern(), load_entry, store_entry);
+  } else {
+    for_each_host_row("breccia::fill_rows", csr.space(), csr.pattern(), [=](int row, int k, int end) {
+      for (int d = row % 8; d < diagonals.count; d += 8)
+        prefetch<1>(from + d * diagonals.height + row, stream_distance / 8);
+      prefetch<1>(to + k);
+      if (end - k == diagonals.count)
+        for (int d = 0; k < end; ++d) store(k++, load(row, d));
+      for (int first = 0; k < end; first += 8)
+        for (unsigned bits = diagonals.mask(first, row); bits != 0; bits &= bits - 1)
+          store(k++, load(row, first + lowest_bit(bits)));
+    });
+  }
 }
+
+template <class Scalar>
+struct DiagonalProduct {
+  Diagonals diagonals;
+  int width;
+  const Scalar* values;
+  const Scalar* x;
+  Scalar* y;
+
+  // A GPU thread takes a row, and asks for its values without waiting for the mask.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int row) const {
+    Scalar sum = 0;
+    for (int first = 0; first < diagonals.count; first += 8) {
+      const unsigned bits = diagonals.mask(first, row);
+      Scalar a[8];
+      BRECCIA_UNROLL
+      for (int u = 0; u < 8; ++u) a[u] = first + u < diagonals.count ? values[(first + u) * diagonals.height + row] : 0;
+      BRECCIA_UNROLL
+      for (int u = 0; u < 8; ++u) {
+        const bool real = (bits >> u & 1) != 0;
+        sum += (real ? a[u] : 0) * (real ? x[row + diagonals.offsets[first + u]] : 0);
+      }
+    }
+    y[row] = sum;
+  }
+
+  // A host thread takes a run of rows, diagonal by diagonal, in vector instructions.
+  void operator()(int begin, int end) const {
+    std::fill(y + begin, y + end, Scalar(0));
+    for (int d = 0; d < diagonals.count; ++d) {
+      const std::int64_t offset = diagonals.offsets[d], last = smaller<std::int64_t>(end, width - offset);
+      const std::uint8_t *const masks = &diagonals.mask(d, 0), bit = 1U << d % 8;
+      const Scalar* const a = values + d * diagonals.height;
+      BRECCIA_SIMD
+      for (auto row = larger<std::int64_t>(begin, -offset); row < last; ++row) {
+        const Scalar term = a[row] * x[row + offset];
+        y[row] += (masks[row] & bit) != 0 ? term : 0;
+      }
+    }
+  }
+};
 
 }  // namespace
 
@@ -181,25 +239,8 @@ Dia<Scalar>::Dia(int height, int width, Span<const int> diagonals, Span<const Sc
 template <class Scalar>
 void Dia<Scalar>::apply(const Vector<const Scalar>& x, const Vector<Scalar>& y) const {
   this->check_vectors(x, y);
-  const Diagonals diagonals(pattern_);
-  const Scalar* const values = this->values().data();
-  const auto sum_row = KOKKOS_LAMBDA(int row) {
-    Scalar sum = 0;
-    for (int first = 0; first < diagonals.count; first += 8) {
-      // The values are asked for without waiting for the mask.
-      const unsigned bits = diagonals.mask(first, row);
-      Scalar a[8];
-      BRECCIA_UNROLL
-      for (int u = 0; u < 8; ++u) a[u] = first + u < diagonals.count ? values[(first + u) * diagonals.height + row] : 0;
-      BRECCIA_UNROLL
-      for (int u = 0; u < 8; ++u) {
-        const bool real = (bits >> u & 1) != 0;
-        sum += (real ? a[u] : 0) * (real ? x(row + diagonals.offsets[first + u]) : 0);
-      }
-    }
-    y(row) = sum;
-  };
-  for_each_row<5>("breccia::dia_product", this->space(), pattern_.height, sum_row, diagonals.count);
+  const DiagonalProduct<Scalar> product{Diagonals(pattern_), pattern_.width, this->values().data(), x.data(), y.data()};
+  over_rows<5>("breccia::dia_product", this->space(), pattern_.height, product, product.diagonals.count);
 }
 
 template <class Scalar>

@@ -8,8 +8,8 @@ using namespace detail;
 
 namespace {
 
-// The slots that a GPU thread asks for before it uses any.
-constexpr int batch = in_teams ? 8 : 1;
+// The loads that a GPU thread makes before it uses any.
+constexpr int batch = 8;
 
 // The entries of a row of ELL.
 struct RowLength {
@@ -78,17 +78,18 @@ void fill_slots(const ExecutionSpace& space, const Pattern& rows, int slots, con
   const int* const offsets = rows.offsets.data();
   const std::int64_t height = rows.rows;
   const auto fill_row = KOKKOS_LAMBDA(int row) {
+    constexpr int piece = in_teams ? 16 : 1;  // several whole sectors of a GPU's memory
     const int begin = offsets[row], length = smaller(offsets[row + 1] - begin, slots);
-    for (int first = 0; first < slots; first += batch) {
-      T items[batch];
+    for (int first = 0; first < slots; first += piece) {
+      T items[piece];
       BRECCIA_UNROLL
-      for (int u = 0; u < batch; ++u) items[u] = first + u < length ? from[begin + first + u] : padding;
+      for (int u = 0; u < piece; ++u) items[u] = first + u < length ? from[begin + first + u] : padding;
       BRECCIA_UNROLL
-      for (int u = 0; u < batch; ++u)
+      for (int u = 0; u < piece; ++u)
         if (first + u < slots) to[(first + u) * height + row] = items[u];
     }
   };
-  for_each_row<5>("breccia::fill_slots", space, rows.rows, fill_row, slots);
+  for_each("breccia::fill_slots", space, rows.rows, fill_row, slots);
 }
 
 template <class Scalar>
@@ -176,6 +177,44 @@ void fill_rows(const Ell<Scalar>& ell, const std::optional<Csr<Scalar>>& rest, c
 }
 
 template <class Scalar>
+struct SlotProduct {
+  const int* columns;
+  const Scalar* values;
+  std::int64_t height;
+  int slots;
+  const Scalar* x;
+  Scalar* y;
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar term(Item<Scalar> item) const {
+    const bool real = item.column >= 0;
+    return (real ? item.value : 0) * (real ? x[item.column] : 0);
+  }
+
+  // A GPU thread takes a row.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int row) const {
+    Scalar sum = 0;
+    for (int first = 0; first < slots; first += batch) {
+      Item<Scalar> items[batch];
+      BRECCIA_UNROLL
+      for (int u = 0; u < batch; ++u) {
+        const std::int64_t at = (first + u) * height + row;
+        items[u] = first + u < slots ? Item<Scalar>{columns[at], values[at]} : Item<Scalar>{-1, 0};
+      }
+      BRECCIA_UNROLL
+      for (const Item<Scalar>& item : items) sum += term(item);
+    }
+    y[row] = sum;
+  }
+
+  // A host thread takes a run of rows, slot by slot.
+  void operator()(int begin, int end) const {
+    std::fill(y + begin, y + end, Scalar(0));
+    for (std::int64_t top = 0; top < slots * height; top += height)
+      for (int row = begin; row < end; ++row) y[row] += term({columns[top + row], values[top + row]});
+  }
+};
+
+template <class Scalar>
 Converted<Csr<Scalar>> join(const Ell<Scalar>& ell, const std::optional<Csr<Scalar>>& rest, bool sorted) {
   const int count = checked_count(ell.entries() + (rest ? rest->entries() : 0), "entries");
   const CompressedRows rows =
@@ -197,28 +236,9 @@ Ell<Scalar>::Ell(int height, int width, int slots, Span<const int> columns, Span
 template <class Scalar>
 void Ell<Scalar>::apply(const Vector<const Scalar>& x, const Vector<Scalar>& y) const {
   this->check_vectors(x, y);
-  const int* const columns = pattern_.columns.data();
-  const Scalar* const values = this->values().data();
-  const int slots = pattern_.slots;
-  const std::int64_t height = pattern_.height;
-  const auto sum_row = KOKKOS_LAMBDA(int row) {
-    Scalar sum = 0;
-    for (int first = 0; first < slots; first += batch) {
-      Item<Scalar> items[batch];
-      BRECCIA_UNROLL
-      for (int u = 0; u < batch; ++u) {
-        const std::int64_t at = (first + u) * height + row;
-        items[u] = first + u < slots ? Item<Scalar>{columns[at], values[at]} : Item<Scalar>{-1, 0};
-      }
-      BRECCIA_UNROLL
-      for (int u = 0; u < batch; ++u) {
-        const bool real = items[u].column >= 0;
-        sum += (real ? items[u].value : 0) * (real ? x(items[u].column) : 0);
-      }
-    }
-    y(row) = sum;
-  };
-  for_each_row<4>("breccia::ell_product", this->space(), pattern_.height, sum_row, slots);
+  const SlotProduct<Scalar> product{
+      pattern_.columns.data(), this->values().data(), pattern_.height, pattern_.slots, x.data(), y.data()};
+  over_rows<4>("breccia::ell_product", this->space(), pattern_.height, product, pattern_.slots);
 }
 
 template <class Scalar>

@@ -29,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION int rows_before(const int* offsets, int rows, std::i
   return low;
 }
 
-const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items, int block_size);
+const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items);
 
 /// Copies and checks the caller's offsets and columns. `unit` is "" or "block ", for messages.
 CompressedRows checked_rows(const ExecutionSpace& space, int rows, int width, Span<const int> offsets,
@@ -58,7 +58,7 @@ struct Tiling {
 
   Tiling(const ExecutionSpace& space, const CompressedRows& pattern)
       : offsets(pattern.offsets.data()), entries(pattern.entries()) {
-    const Indices& rows = tiles_of(space, pattern, tile_items<B>, B).first_rows;
+    const Indices& rows = tiles_of(space, pattern, tile_items<B>).first_rows;
     first_rows = rows.data();
     count = int(rows.size()) - 1;
   }
@@ -172,13 +172,16 @@ struct Item {
   Scalar value;
 };
 
-/// The term of a product for an entry that is one scalar.
+/// The term of a product for an entry that is one scalar. The cache is kept for x.
 template <class Scalar>
 struct ScalarTerm {
   const int* columns;
   const Scalar* values;
   const Scalar* x;
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int k, int /*line*/) const { return values[k] * x[columns[k]]; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int k, int /*line*/) const {
+    prefetch<1>(values + k);
+    return load_once(values + k) * x[load_once(columns + k)];
+  }
 };
 
 // A team puts its terms in scratch memory, where a thread sums each scalar row's.
@@ -210,9 +213,9 @@ struct ProductTiles {
       for (int item = t; item < (tile.last_row - tile.first_row + 1) * B; item += team_threads) {
         const int row = tile.first_row + item / B, i = item % B;
         const bool ends_here = row < tile.last_row;
-        const int end = (ends_here ? tiling.offsets[row + 1] : tile.end) - tile.begin;
+        const int end = (ends_here ? load_once(tiling.offsets + row + 1) : tile.end) - tile.begin;
         Scalar sums[4] = {};
-        int k = larger(tiling.offsets[row] - tile.begin, 0);
+        int k = larger(load_once(tiling.offsets + row) - tile.begin, 0);
         for (; k + 4 <= end; k += 4) {
           BRECCIA_UNROLL
           for (int u = 0; u < 4; ++u) sums[u] += terms[skewed((k + u) * B + i)];
@@ -222,7 +225,7 @@ struct ProductTiles {
         if (!ends_here) {
           carries[team.league_rank() * B + i] = sum;
         } else if (!add) {
-          y[row * B + i] = sum;
+          store_once(y + row * B + i, sum);
         } else if (sum != 0) {
           y[row * B + i] += sum;
         }
@@ -234,6 +237,7 @@ struct ProductTiles {
 // The first tile that ends within a row adds the carries of all that do, in a fixed order.
 template <int B, class Scalar>
 struct AddCarries {
+  static constexpr int batch = 32;
   Tiling<B> tiling;
   int rows;
   const double* carries;
@@ -244,7 +248,13 @@ struct AddCarries {
     if (row == rows || (tile > 0 && tiling.first_rows[tile] == row)) return;
     const int last = int((std::int64_t(tiling.offsets[row + 1]) + row) / tile_items<B>);
     double sum = 0;
-    for (int each = tile; each < last; ++each) sum += carries[each * B + item % B];
+    for (int first = tile; first < last; first += batch) {
+      double loaded[batch];
+      BRECCIA_UNROLL
+      for (int u = 0; u < batch; ++u) loaded[u] = first + u < last ? carries[(first + u) * B + item % B] : 0;
+      BRECCIA_UNROLL
+      for (const double carry : loaded) sum += carry;
+    }
     y[row * B + item % B] += Scalar(sum);
   }
 };
@@ -255,11 +265,12 @@ void sum_rows(const char* label, const ExecutionSpace& space, const CompressedRo
               Scalar* y) {
   if (pattern.rows == 0) return;
   if constexpr (in_teams) {
-    double* const carries = tiles_of(space, pattern, tile_items<B>, B).carries.data();
-    const ProductTiles<B, Scalar, Term> kernel{Tiling<B>(space, pattern), term, add, y, carries};
-    launch<5>(label, space, kernel.tiling.count, kernel, kernel.scratch_bytes);
-    for_each("breccia::add_carries", space, kernel.tiling.count * B,
-             AddCarries<B, Scalar>{kernel.tiling, pattern.rows, carries, y});
+    const Tiling<B> tiling(space, pattern);
+    const auto make_carries = [&] { return allocate<double>("carries", tiling.count * B); };
+    double* const carries = tiles_of(space, pattern, tile_items<B>).carries.get(make_carries).data();
+    const ProductTiles<B, Scalar, Term> kernel{tiling, term, add, y, carries};
+    launch<B == 1 ? 6 : 5>(label, space, tiling.count, kernel, kernel.scratch_bytes);
+    for_each("breccia::add_carries", space, tiling.count * B, AddCarries<B, Scalar>{tiling, pattern.rows, carries, y});
   } else {
     for_each_host_row(label, space, pattern, [=](int row, int begin, int end) {
       Scalar sums[B] = {};

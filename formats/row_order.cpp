@@ -18,7 +18,7 @@ struct Step {
 // it leaves out whole stretches of empty rows, which have a thread each.
 Indices offsets_of_sorted(const ExecutionSpace& space, const CooPattern& list) {
   constexpr int stretch = 256;
-  const Indices offsets = allocate_large<int>("offsets", list.height + 1);
+  Indices offsets = allocate_large<int>("offsets", list.height + 1);
   const int* const rows = list.rows.data();
   const int entries = int(list.rows.size()), height = list.height;
   stream<8>(

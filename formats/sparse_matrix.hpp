@@ -53,8 +53,8 @@ class Lazy {
 
 /// Equal shares of the rows and entries of a pattern, one for each team of a GPU.
 struct Tiles {
-  Indices first_rows;      ///< The row in which each tile starts; one more holds the number of rows.
-  Vector<double> carries;  ///< A product's sums for the rows in which the tiles end.
+  Indices first_rows;            ///< The row in which each tile starts; one more holds the number of rows.
+  Lazy<Vector<double>> carries;  ///< A product's sums for the rows in which the tiles end.
 };
 
 struct CompressedRows : Pattern {

@@ -74,13 +74,17 @@ KOKKOS_FORCEINLINE_FUNCTION T* scratch(const Team& team, int bytes) {
 /// An index into scratch memory that keeps strides of 8, 16 or 32 out of each other's banks.
 KOKKOS_FORCEINLINE_FUNCTION constexpr unsigned skewed(unsigned index) { return index + index / 16; }
 
-/// `for_each`, for a body that keeps many loads in registers.
+/// For formats that are stored slot by slot. Calls `body(row)` on a GPU, and `body(begin, end)` on the
+/// host, for runs of rows that stay in the cache from one slot to the next.
 template <int Resident, class Body>
-void for_each_row(const char* label, const ExecutionSpace& space, int rows, const Body& body, int cost) {
+void over_rows(const char* label, const ExecutionSpace& space, int rows, const Body& body, int slots) {
   if constexpr (on_gpu) {
     if (rows > 0) launch<Resident>(label, space, divide_up(rows, team_threads), EachIndex<int, Body>{rows, body});
   } else {
-    for_each(label, space, rows, body, cost);
+    constexpr int run = 1024;
+    for_each(
+        label, space, divide_up(rows, run), [=](int i) { body(i * run, smaller(i * run + run, rows)); },
+        run * smaller(slots, run));
   }
 }
 

@@ -21,9 +21,9 @@ import scipy.sparse as sparse
 def milliseconds(work: Callable[[], Any]) -> float:
     least = math.inf
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         result = work()
-        least = min(least, time.perf_counter() - start)
+        least = min(least, time.process_time() - start)
         del result
     return 1e3 * least
 

@@ -42,7 +42,8 @@ def write(path: Path, matrix: Any, order: Any, number: str, comment: str = "", s
 
 def own_files(folder: Path) -> Iterator[Path]:
     blocks, scalars = stencil(40, 3), stencil(80, 1)
-    flow = write(folder / "flow-3x3.mtx", blocks, slice(None), "%.6e", "% ISTL_STRUCT blocked 3 3\n")
+    blocked = "% ISTL_STRUCT blocked 3 3\n"
+    flow = write(folder / "flow-3x3.mtx", blocks, slice(None), "%.6e", blocked)
     yield flow
     packed = folder / "flow-3x3.mtx.gz"
     packed.write_bytes(gzip.compress(flow.read_bytes(), 4))
@@ -50,10 +51,11 @@ def own_files(folder: Path) -> Iterator[Path]:
     by_column = np.argsort(scalars.col, kind="stable")
     yield write(folder / "by-row.mtx", scalars, slice(None), "%.16e")
     yield write(folder / "by-column.mtx", scalars, by_column, "%.16e")
-    yield write(folder / "symmetric.mtx", scalars, by_column[(scalars.row >= scalars.col)[by_column]], "%.16e", "", "symmetric")
+    lower = by_column[(scalars.row >= scalars.col)[by_column]]
+    yield write(folder / "symmetric.mtx", scalars, lower, "%.16e", symmetry="symmetric")
     yield write(folder / "shuffled.mtx", scalars, np.random.default_rng(0).permutation(scalars.nnz), "%.16e")
     yield write(folder / "short-values.mtx", scalars, slice(None), "%.0f")
-    yield write(folder / "3x3-by-column.mtx", blocks, np.argsort(blocks.col, kind="stable"), "%.16e", "% ISTL_STRUCT blocked 3 3\n")
+    yield write(folder / "3x3-by-column.mtx", blocks, np.argsort(blocks.col, kind="stable"), "%.16e", blocked)
 
 
 def scipy_seconds(path: Path) -> float:
@@ -73,7 +75,7 @@ def main() -> None:
             theirs = min(scipy_seconds(path) for _ in range(3))
             size = (len(gzip.decompress(path.read_bytes())) if path.suffix == ".gz" else path.stat().st_size) / 1e6
             memory = ours["peak_bytes"] / ours["matrix_bytes"]
-            print(f"{path.name:24}{size:12.0f}{size / ours['seconds']:8.0f}{memory:15.2f}{size / theirs:20.0f}", flush=True)
+            print(f"{path.name:24}{size:12.0f}{size / ours['seconds']:8.0f}{memory:15.2f}{size / theirs:20.0f}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 #include <breccia/perf/statistics.hpp>
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 
@@ -17,7 +18,7 @@ namespace {
 constexpr const char* usage =
     R"(usage: breccia-perf-formats ENTRIES [7-point|27-point|blocks|power-law...] [--kernels] [--save FOLDER]
 
-Times are in milliseconds: on a GPU the median of 7 runs, and on the host the least of 3.
+Times are in milliseconds: on a GPU the median of 7 or more runs, and on the host the least of 3 or more.
   call      a whole conversion, with its allocations
   pooled    the same, where device memory comes from a pool; a rival's outputs are allocated beforehand
   stream    the bytes that it must move over the pooled time, as a share of a copy's bandwidth
@@ -27,12 +28,16 @@ Times are in milliseconds: on a GPU the median of 7 runs, and on the host the le
 // The result of `work` is released after the clock stops.
 template <class Work>
 double milliseconds(const Work& work) {
+  // One host thread is timed by its processor time, which other processes disturb less.
+  const bool one_thread = ExecutionSpace().concurrency() == 1;
   std::vector<double> samples;
   Stopwatch stopwatch{ExecutionSpace()};
-  for (int run = 0; run < (on_gpu ? 7 : 3); ++run) {
+  for (double total = 0; samples.size() < (on_gpu ? 7 : 3) || (total < 20 && samples.size() < 100);
+       total += samples.back()) {
+    const std::clock_t start = std::clock();
     stopwatch.lap();
     [[maybe_unused]] const auto result = work();
-    samples.push_back(1e3 * stopwatch.lap());
+    samples.push_back(1e3 * (one_thread ? double(std::clock() - start) / CLOCKS_PER_SEC : stopwatch.lap()));
   }
   return on_gpu ? median(samples, [](double sample) { return sample; })
                 : *std::min_element(samples.begin(), samples.end());

@@ -92,7 +92,8 @@ Coo<double> shuffled(const Coo<double>& sorted) {
   while (std::gcd(step, count) != 1) ++step;
   const Indices rows = sorted.pattern().rows, columns = sorted.pattern().columns;
   const Indices new_rows = allocate<int>("rows", count), new_columns = allocate<int>("columns", count);
-  const Vector<double> values = sorted.values(), new_values = allocate<double>("values", count);
+  const Vector<double>& values = sorted.values();
+  const Vector<double> new_values = allocate<double>("values", count);
   for_each(
       "perf::shuffle", sorted.space(), count, KOKKOS_LAMBDA(std::int64_t k) {
         const std::int64_t source = k * step % count;

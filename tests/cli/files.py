@@ -27,7 +27,8 @@ class Convert(ProgramTest):
         copy = scipy.io.mmread(str(self.folder / "e.mtx"))
         self.assertEqual((copy.shape, copy.data.tobytes()), (matrix.shape, matrix.data.tobytes()))
         np.testing.assert_array_equal(copy.col, matrix.indices)
-        self.assertEqual(gzip.decompress((self.folder / "d.bin.gz").read_bytes()), (self.folder / "b.petsc").read_bytes())
+        unpacked = gzip.decompress((self.folder / "d.bin.gz").read_bytes())
+        self.assertEqual(unpacked, (self.folder / "b.petsc").read_bytes())
 
     def test_the_block_size_is_kept(self):
         self.run_program("convert", self.write("a.mtx", grid_matrix(3)), "b.petsc", "--block-size", 3)
@@ -40,12 +41,13 @@ class Convert(ProgramTest):
         for sizes in ("0 0 0", "0 3 0", "3 0 0", "5 2 0"):
             (self.folder / "a.mtx").write_text(f"{BANNER}{sizes}\n")
             self.run_program("convert", "a.mtx", "b.petsc")
-            self.assertEqual(self.run_program("convert", "b.petsc", "/dev/stdout").stdout.decode(), f"{BANNER}{sizes}\n")
+            copy = self.run_program("convert", "b.petsc", "/dev/stdout").stdout.decode()
+            self.assertEqual(copy, f"{BANNER}{sizes}\n")
             self.assertEqual(self.info("a.mtx")["entries"], 0)
 
     def test_appended_vectors_are_kept_or_reported(self):
         (self.folder / "a.mtx").write_text(BANNER + "%%AMGX rhs solution\n2 2 2\n1 1 2\n2 2 4\n2\n6\n8\n2\n1\n0\n")
-        self.assertRegex(self.run_program("convert", "a.mtx", "b.mtx").stderr, "(?s)side was left out.*solution was left")
+        self.assertRegex(self.run_program("convert", "a.mtx", "b.mtx").stderr, "(?s)side was left.*solution was left")
         self.assertEqual(self.run_program("convert", "a.mtx", "c.petsc").stderr, "")
         self.run_program("convert", "c.petsc", "d.mtx", "--rhs-output", "rhs.petsc", "--solution-output", "x.mtx")
         np.testing.assert_array_equal(read_vector(self.folder / "x.mtx"), [1, 0])
@@ -119,7 +121,8 @@ class Info(ProgramTest):
 
     def test_symmetry(self):
         a = sparse.random(20, 20, 0.2, random_state=4)
-        for kind, matrix in [("symmetric", a + a.T), ("skew-symmetric", a - a.T), ("symmetric pattern", a + 2 * a.T), ("unsymmetric", a)]:
+        kinds = {"symmetric": a + a.T, "skew-symmetric": a - a.T, "symmetric pattern": a + 2 * a.T, "unsymmetric": a}
+        for kind, matrix in kinds.items():
             self.assertEqual(self.info(self.write("a.mtx", matrix))["symmetry"], kind)
 
     def test_the_likely_block_size_survives_dropped_zeros(self):
