@@ -118,6 +118,26 @@ TYPED_TEST(Formats, Bsr) {
   for (const int size : block_sizes) this->check_from_csr([=](const Csr<TypeParam>& csr) { return to_bsr(csr, size); });
 }
 
+TYPED_TEST(Formats, BlockMatrixHasZerosForPadding) {
+  for (List list : random_lists(this->random)) {
+    list.height = list.width = std::max(list.height, list.width);
+    const Values values = small_numbers(list.entries.size(), this->random);
+    const Places expected = list.places(values);
+    const Coo<TypeParam> coo = make_coo<TypeParam>(list, values);
+    const int size = block_sizes[this->random() % block_sizes.size()];
+    const Bsr<TypeParam> bsr = to_bsr(to_csr(coo).matrix, size).matrix;
+    expect_holds(bsr, expected);
+    const std::vector<BlockMatrix<TypeParam>> matrices{to_block_matrix(coo, size).matrix, to_block_matrix(bsr).matrix};
+    for (const BlockMatrix<TypeParam>& matrix : matrices) {
+      Values blocks;
+      for (const auto& place : layout(matrix.pattern(), size))
+        blocks.push_back(expected.count(place) > 0 ? expected.at(place) : 0);
+      EXPECT_EQ(matrix.values().size(), bsr.values().size());
+      EXPECT_TRUE(download(matrix.values()) == blocks) << list.name;
+    }
+  }
+}
+
 TYPED_TEST(Formats, SumsOfAnUnsortedListRepeatBitForBit) {
   List list{"", 60, 60, {}};
   Values values;
