@@ -1,0 +1,23 @@
+# Finds Trilinos, whose Kokkos then serves the whole build. Defines Kokkos::kokkos,
+# Kokkos::kokkoskernels, and PACKAGE::all_libs for each package found.
+find_package(Trilinos REQUIRED COMPONENTS Tpetra Ifpack2 Belos OPTIONAL_COMPONENTS Stratimikos MueLu)
+if(NOT "MPI" IN_LIST Trilinos_TPL_LIST)
+  message(FATAL_ERROR "breccia needs a Trilinos with MPI, and the one in ${Trilinos_DIR} has none")
+endif()
+set(BRECCIA_MPI ON)
+set(KokkosKernels_DIR ${Trilinos_DIR}/../KokkosKernels)
+
+# Trilinos 13 describes its packages in variables, and its Kokkos target may miss the headers.
+if(NOT TARGET Tpetra::all_libs)
+  set_property(TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${Trilinos_INCLUDE_DIRS})
+  foreach(package KokkosKernels Tpetra Ifpack2 Belos Stratimikos MueLu)
+    if(${package}_LIBRARIES)
+      add_library(${package}::all_libs INTERFACE IMPORTED)
+      target_link_libraries(${package}::all_libs INTERFACE ${${package}_LIBRARIES} Kokkos::kokkos)
+    endif()
+  endforeach()
+endif()
+if(NOT TARGET Kokkos::kokkoskernels)
+  add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+  target_link_libraries(Kokkos::kokkoskernels INTERFACE KokkosKernels::all_libs)
+endif()

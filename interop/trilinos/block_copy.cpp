@@ -1,0 +1,177 @@
+#include <Teuchos_DefaultMpiComm.hpp>
+#include <Tpetra_BlockCrsMatrix.hpp>
+#include <Tpetra_CrsMatrix.hpp>
+#include <breccia/core/dispatch.hpp>
+#include <breccia/interop/trilinos/block_copy.hpp>
+#include <breccia/interop/trilinos/block_pattern.hpp>
+#include <breccia/mpi/communicator.hpp>
+#include <utility>
+
+namespace breccia::trilinos {
+
+static_assert(std::is_same_v<Map::execution_space, ExecutionSpace>,
+              "Tpetra's default node must run on Kokkos's default execution space");
+
+namespace {
+
+using Id = Map::global_ordinal_type;
+
+const BlockCrsMatrix* as_blocks(const RowMatrix& matrix) { return dynamic_cast<const BlockCrsMatrix*>(&matrix); }
+
+/// The unknowns behind one id of the graph.
+int unknowns_per_id(const RowMatrix& matrix) { return as_blocks(matrix) != nullptr ? as_blocks(matrix)->getBlockSize() : 1; }
+
+const CrsGraph& complete_graph(const RowMatrix& matrix) {
+  if (!BlockCopy::accepts(matrix))
+    fail("the matrix is a ", Teuchos::typeName(matrix), ", but must be a Tpetra::BlockCrsMatrix or Tpetra::CrsMatrix");
+  const auto& graph = dynamic_cast<const CrsGraph&>(*matrix.getGraph());
+  if (!graph.isFillComplete()) fail("the matrix's graph is not fill complete");
+  return graph;
+}
+
+BlockCopy::Identity identity_of(const RowMatrix& matrix) {
+  const CrsGraph& graph = complete_graph(matrix);
+  const auto columns = graph.getLocalGraphDevice().entries;
+  return {graph.getColMap(), columns.data(), columns.size(), unknowns_per_id(matrix)};
+}
+
+int choose_block_size(const RowMatrix& matrix, std::optional<int> asked) {
+  const int size = asked.value_or(unknowns_per_id(matrix));
+  if (as_blocks(matrix) != nullptr) {
+    if (size != unknowns_per_id(matrix))
+      fail("block_size is ", size, ", but the BlockCrsMatrix has blocks of ", unknowns_per_id(matrix));
+    if (!std::is_same_v<BlockCrsMatrix::little_block_type::array_layout, Kokkos::LayoutRight>)
+      fail("this Tpetra stores its blocks by columns; pass a CrsMatrix and a block size instead");
+  }
+  with_block_size(size, [](auto /*size*/) {});
+  return size;
+}
+
+/// Groups a graph's ids into blocks, counting from the lowest, and finds where each lives.
+class Numbering {
+ public:
+  Numbering(const Communicator& communicator, const CrsGraph& graph, int ids_per_block)
+      : communicator_(communicator), first_(graph.getRangeMap()->getMinAllGlobalIndex()), ids_(ids_per_block) {
+    const Map &range = *graph.getRangeMap(), &domain = *graph.getDomainMap();
+    const auto size = range.getGlobalNumElements();
+    if (domain.getGlobalNumElements() != size)
+      fail("the matrix is ", size, " x ", domain.getGlobalNumElements(), ", not square");
+    if (!range.isOneToOne() || !domain.isOneToOne()) fail("the domain and range maps must be one-to-one");
+
+    Teuchos::Array<Id> own;
+    const auto ids = range.getMyGlobalIndices();
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      if ((ids(i) - first_) % ids_ == 0) own.push_back((ids(i) - first_) / ids_);
+    blocks_ = Teuchos::rcp(new Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), own(), 0, range.getComm()));
+    block_rows_ = int(own.size());
+    if (blocks_->getGlobalNumElements() * ids_ != size)
+      fail("the ", size, " rows do not form blocks of ", ids_, " consecutive global ids");
+  }
+
+  int block_rows() const { return block_rows_; }
+
+  /// The place of each of this rank's ids in `map`.
+  std::vector<Owner> locate(const Map& map, const char* name) const {
+    const auto ids = map.getMyGlobalIndices();
+    const auto block_of = [&](Id id) { return id < first_ ? Id(-1) : (id - first_) / ids_; };
+    Teuchos::Array<Id> remote;
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      if (ids(i) >= first_ && !blocks_->isNodeGlobalElement(block_of(ids(i)))) remote.push_back(block_of(ids(i)));
+    Teuchos::Array<int> ranks(remote.size());
+    Teuchos::Array<Map::local_ordinal_type> blocks(remote.size());
+    blocks_->getRemoteIndexList(remote(), ranks(), blocks());
+
+    std::vector<Owner> places(ids.size());
+    std::string fault;
+    for (int i = 0, next = 0; i < int(ids.size()); ++i) {
+      Owner block{-1, 0};
+      if (ids(i) >= first_) {
+        block = {communicator_.rank(), blocks_->getLocalElement(block_of(ids(i)))};
+        if (block.row < 0) block = {ranks[next], blocks[next]}, ++next;
+      }
+      if (block.rank < 0)
+        fault = text("global id ", ids(i), " of the ", name, " map is in no block of ", ids_, " ids of the range map");
+      if (map.getLocalElement(ids(i)) != i) fault = text("global id ", ids(i), " is twice in the ", name, " map");
+      places[i] = {block.rank, int(block.row * ids_ + (ids(i) - first_) % ids_)};
+    }
+    communicator_.fail_together(fault);
+    return places;
+  }
+
+  PlacedGraph place(const CrsGraph& graph) const {
+    PlacedGraph placed{ids_, locate(*graph.getRowMap(), "row"), locate(*graph.getColMap(), "column"), {}, {}};
+    const auto local = graph.getLocalGraphHost();
+    std::string fault;
+    try {
+      placed.offsets = IndexList(local.row_map).values();
+      placed.entries = IndexList(local.entries).values();
+      refuse_repeats(graph, placed);
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+    communicator_.fail_together(fault);
+    return placed;
+  }
+
+ private:
+  // fillComplete merges them, but a graph may be made from arrays without it.
+  static void refuse_repeats(const CrsGraph& graph, const PlacedGraph& placed) {
+    std::vector<int> last_row(placed.columns.size(), -1);
+    for (int i = 0; i < int(placed.rows.size()); ++i)
+      for (int k = placed.offsets[i]; k < placed.offsets[i + 1]; ++k)
+        if (std::exchange(last_row[placed.entries[k]], i) == i)
+          fail("global row ", graph.getRowMap()->getGlobalElement(i), " has column ",
+               graph.getColMap()->getGlobalElement(placed.entries[k]), " twice");
+  }
+
+  const Communicator& communicator_;
+  Id first_;
+  int ids_;
+  Teuchos::RCP<const Map> blocks_;
+  int block_rows_ = 0;
+};
+
+}  // namespace
+
+bool BlockCopy::accepts(const RowMatrix& matrix) {
+  return as_blocks(matrix) != nullptr || dynamic_cast<const CrsMatrix*>(&matrix) != nullptr;
+}
+
+BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_size) {
+  const CrsGraph& graph = complete_graph(matrix);
+  const int size = choose_block_size(matrix, block_size), width = unknowns_per_id(matrix), ids = size / width;
+  // One rank may have a Teuchos::SerialComm.
+  const auto communicator = graph.getComm()->getSize() == 1 ? serial_communicator()
+                                                            : mpi_communicator(Teuchos::getRawMpiComm(*graph.getComm()));
+
+  const Numbering numbering(*communicator, graph, ids);
+  const int rows = numbering.block_rows();
+  Placement range(communicator, numbering.locate(*graph.getRangeMap(), "range"), rows * ids, width);
+  Placement domain(communicator, numbering.locate(*graph.getDomainMap(), "domain"), rows * ids, width);
+  const BlockPattern pattern(*communicator, rows, numbering.place(graph));
+  BlockMatrix<double> blocks(size, pattern.offsets, pattern.columns,
+                             Halo(communicator, rows, pattern.ghosts, ExecutionSpace()));
+  Placement values(communicator, pattern.places, int(pattern.columns.size()) * ids * ids, width * width);
+  return {identity_of(matrix), std::move(blocks), std::move(values), std::move(domain), std::move(range)};
+}
+
+BlockCopy::BlockCopy(Identity identity, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range)
+    : identity_(std::move(identity)),
+      matrix_(std::move(matrix)),
+      values_(std::move(values)),
+      domain_(std::move(domain)),
+      range_(std::move(range)) {}
+
+bool BlockCopy::follows(const RowMatrix& matrix) const {
+  const bool same = accepts(matrix) && matrix.getGraph()->isFillComplete() && identity_of(matrix) == identity_;
+  return matrix_.halo().communicator()->sum(same ? 0 : 1) == 0;
+}
+
+void BlockCopy::read_values(const RowMatrix& matrix) const {
+  if (!matrix.isFillComplete()) fail("the matrix is not fill complete");
+  if (const BlockCrsMatrix* const blocks = as_blocks(matrix))
+    return values_.scatter(blocks->getValuesDevice().data(), matrix_.values());
+  values_.scatter(dynamic_cast<const CrsMatrix&>(matrix).getLocalMatrixDevice().values.data(), matrix_.values());
+}
+
+}  // namespace breccia::trilinos
