@@ -3,6 +3,7 @@ target_link_libraries(breccia_trilinos PUBLIC breccia::breccia breccia::mpi Ifpa
 add_library(breccia::trilinos ALIAS breccia_trilinos)
 
 if(TARGET Stratimikos::all_libs)
-  target_sources(breccia_trilinos PRIVATE stratimikos.cpp)
-  target_link_libraries(breccia_trilinos PUBLIC Stratimikos::all_libs)
+  breccia_library(breccia_stratimikos stratimikos.cpp thyra_solver.cpp)
+  target_link_libraries(breccia_stratimikos PUBLIC breccia::trilinos Stratimikos::all_libs)
+  add_library(breccia::stratimikos ALIAS breccia_stratimikos)
 endif()

@@ -29,10 +29,12 @@ const CrsGraph& complete_graph(const RowMatrix& matrix) {
   return graph;
 }
 
-BlockCopy::Identity identity_of(const RowMatrix& matrix) {
+/// Tells graphs apart without reading them. A BlockCrsMatrix has its own shallow copy of its graph.
+auto identity_of(const RowMatrix& matrix) {
   const CrsGraph& graph = complete_graph(matrix);
   const auto columns = graph.getLocalGraphDevice().entries;
-  return {graph.getColMap(), columns.data(), columns.size(), unknowns_per_id(matrix)};
+  return BlockCopy::Identity(graph.getColMap(), graph.getDomainMap(), graph.getRangeMap(), columns.data(),
+                             columns.size(), unknowns_per_id(matrix));
 }
 
 int choose_block_size(const RowMatrix& matrix, std::optional<int> asked) {
@@ -61,14 +63,17 @@ class Numbering {
     Teuchos::Array<Id> own;
     const auto ids = range.getMyGlobalIndices();
     for (std::size_t i = 0; i < ids.size(); ++i)
-      if ((ids(i) - first_) % ids_ == 0) own.push_back((ids(i) - first_) / ids_);
+      if ((ids(i) - first_) % ids_ == 0) {
+        own.push_back((ids(i) - first_) / ids_);
+        names_.push_back(ids(i) / ids_);
+      }
     blocks_ = Teuchos::rcp(new Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), own(), 0, range.getComm()));
-    block_rows_ = int(own.size());
     if (blocks_->getGlobalNumElements() * ids_ != size)
       fail("the ", size, " rows do not form blocks of ", ids_, " consecutive global ids");
   }
 
-  int block_rows() const { return block_rows_; }
+  /// For each of this rank's block rows, its first id over the ids in a block.
+  const std::vector<std::int64_t>& names() const { return names_; }
 
   /// The place of each of this rank's ids in `map`.
   std::vector<Owner> locate(const Map& map, const char* name) const {
@@ -82,34 +87,33 @@ class Numbering {
     blocks_->getRemoteIndexList(remote(), ranks(), blocks());
 
     std::vector<Owner> places(ids.size());
-    std::string fault;
-    for (int i = 0, next = 0; i < int(ids.size()); ++i) {
-      Owner block{-1, 0};
-      if (ids(i) >= first_) {
-        block = {communicator_.rank(), blocks_->getLocalElement(block_of(ids(i)))};
-        if (block.row < 0) block = {ranks[next], blocks[next]}, ++next;
+    communicator_.together([&] {
+      for (int i = 0, next = 0; i < int(ids.size()); ++i) {
+        Owner block{-1, 0};
+        if (ids(i) >= first_) {
+          block = {communicator_.rank(), blocks_->getLocalElement(block_of(ids(i)))};
+          if (block.row < 0) {
+            block = {ranks[next], blocks[next]};
+            ++next;
+          }
+        }
+        if (block.rank < 0)
+          fail("global id ", ids(i), " of the ", name, " map is in no block of ", ids_, " ids of the range map");
+        if (map.getLocalElement(ids(i)) != i) fail("global id ", ids(i), " is twice in the ", name, " map");
+        places[i] = {block.rank, int(block.row * ids_ + (ids(i) - first_) % ids_)};
       }
-      if (block.rank < 0)
-        fault = text("global id ", ids(i), " of the ", name, " map is in no block of ", ids_, " ids of the range map");
-      if (map.getLocalElement(ids(i)) != i) fault = text("global id ", ids(i), " is twice in the ", name, " map");
-      places[i] = {block.rank, int(block.row * ids_ + (ids(i) - first_) % ids_)};
-    }
-    communicator_.fail_together(fault);
+    });
     return places;
   }
 
   PlacedGraph place(const CrsGraph& graph) const {
     PlacedGraph placed{ids_, locate(*graph.getRowMap(), "row"), locate(*graph.getColMap(), "column"), {}, {}};
-    const auto local = graph.getLocalGraphHost();
-    std::string fault;
-    try {
+    communicator_.together([&] {
+      const auto local = graph.getLocalGraphHost();
       placed.offsets = IndexList(local.row_map).values();
       placed.entries = IndexList(local.entries).values();
       refuse_repeats(graph, placed);
-    } catch (const Error& error) {
-      fault = error.what();
-    }
-    communicator_.fail_together(fault);
+    });
     return placed;
   }
 
@@ -128,7 +132,7 @@ class Numbering {
   Id first_;
   int ids_;
   Teuchos::RCP<const Map> blocks_;
-  int block_rows_ = 0;
+  std::vector<std::int64_t> names_;
 };
 
 }  // namespace
@@ -145,18 +149,20 @@ BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_s
                                                             : mpi_communicator(Teuchos::getRawMpiComm(*graph.getComm()));
 
   const Numbering numbering(*communicator, graph, ids);
-  const int rows = numbering.block_rows();
+  const int rows = int(numbering.names().size());
   Placement range(communicator, numbering.locate(*graph.getRangeMap(), "range"), rows * ids, width);
   Placement domain(communicator, numbering.locate(*graph.getDomainMap(), "domain"), rows * ids, width);
   const BlockPattern pattern(*communicator, rows, numbering.place(graph));
-  BlockMatrix<double> blocks(size, pattern.offsets, pattern.columns,
-                             Halo(communicator, rows, pattern.ghosts, ExecutionSpace()));
+  Halo halo(communicator, rows, pattern.ghosts, ExecutionSpace());
+  halo.name_rows(numbering.names());
+  BlockMatrix<double> blocks(size, pattern.offsets, pattern.columns, std::move(halo));
   Placement values(communicator, pattern.places, int(pattern.columns.size()) * ids * ids, width * width);
-  return {identity_of(matrix), std::move(blocks), std::move(values), std::move(domain), std::move(range)};
+  return {matrix, std::move(blocks), std::move(values), std::move(domain), std::move(range)};
 }
 
-BlockCopy::BlockCopy(Identity identity, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range)
-    : identity_(std::move(identity)),
+BlockCopy::BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range)
+    : graph_(source.getGraph()),
+      identity_(identity_of(source)),
       matrix_(std::move(matrix)),
       values_(std::move(values)),
       domain_(std::move(domain)),
@@ -164,7 +170,7 @@ BlockCopy::BlockCopy(Identity identity, BlockMatrix<double> matrix, Placement va
 
 bool BlockCopy::follows(const RowMatrix& matrix) const {
   const bool same = accepts(matrix) && matrix.getGraph()->isFillComplete() && identity_of(matrix) == identity_;
-  return matrix_.halo().communicator()->sum(same ? 0 : 1) == 0;
+  return !matrix_.halo().communicator()->any(!same);
 }
 
 void BlockCopy::read_values(const RowMatrix& matrix) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Teuchos_RCP.hpp>
+#include <Tpetra_RowGraph_fwd.hpp>
 #include <breccia/core/block_matrix.hpp>
 #include <breccia/interop/trilinos/placement.hpp>
 #include <breccia/interop/trilinos/types.hpp>
@@ -28,13 +29,13 @@ class BlockCopy {
   const Placement& domain() const { return domain_; }
   const Placement& range() const { return range_; }
 
-  /// Tells graphs apart without reading them: the column map, the columns' address and number, and
-  /// the unknowns behind an id.
-  using Identity = std::tuple<Teuchos::RCP<const Map>, const void*, std::size_t, int>;
+  /// A graph's column, domain and range maps, its columns' address and number, and the unknowns behind an id.
+  using Identity = std::tuple<Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, const void*, std::size_t, int>;
 
  private:
-  BlockCopy(Identity identity, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range);
+  BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range);
 
+  Teuchos::RCP<const Tpetra::RowGraph<>> graph_;  // so that no other graph gets its address
   Identity identity_;
   BlockMatrix<double> matrix_;
   Placement values_, domain_, range_;

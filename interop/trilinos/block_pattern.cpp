@@ -68,9 +68,9 @@ std::vector<int> find_blocks(const std::vector<Entry>& entries, int rank, int bl
 }
 
 void check_count(const Communicator& communicator, std::size_t count) {
-  const bool fits = count <= std::size_t(std::numeric_limits<int>::max());
-  communicator.fail_together(
-      fits ? "" : text("rank ", communicator.rank(), " needs room for ", count, " entries; the limit is 2^31 - 1"));
+  const double most = communicator.max(double(count));
+  if (most > std::numeric_limits<int>::max())
+    fail("a rank needs room for ", std::int64_t(most), " entries, but the limit is 2^31 - 1");
 }
 
 }  // namespace

@@ -15,12 +15,12 @@ bool overlap(const MultiVector& x, const MultiVector& y) {
   return std::less()(a.data(), b.data() + b.span()) && std::less()(b.data(), a.data() + a.span());
 }
 
-std::string shape_fault(const MultiVector& x, const Placement& from, const MultiVector& y, const Placement& to) {
+void check_shapes(const MultiVector& x, const Placement& from, const MultiVector& y, const Placement& to) {
   if (x.getNumVectors() != y.getNumVectors())
-    return text("the input has ", x.getNumVectors(), " columns, but the output has ", y.getNumVectors());
-  if (std::int64_t(x.getLocalLength()) == from.size() && std::int64_t(y.getLocalLength()) == to.size()) return "";
-  return text("on rank ", x.getMap()->getComm()->getRank(), " the input and output have ", x.getLocalLength(), " and ",
-              y.getLocalLength(), " rows, but the matrix's maps have ", from.size(), " and ", to.size());
+    fail("the input has ", x.getNumVectors(), " columns, but the output has ", y.getNumVectors());
+  if (std::int64_t(x.getLocalLength()) != from.size() || std::int64_t(y.getLocalLength()) != to.size())
+    fail("on rank ", x.getMap()->getComm()->getRank(), " the input and output have ", x.getLocalLength(), " and ",
+         y.getLocalLength(), " rows, but the matrix's maps have ", from.size(), " and ", to.size());
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ void Inverse::for_each_column(const MultiVector& x, MultiVector& y, Teuchos::ETr
   const BlockCopy& copy = state_->copy;
   const Placement& from = mode == Teuchos::NO_TRANS ? copy.range() : copy.domain();
   const Placement& to = mode == Teuchos::NO_TRANS ? copy.domain() : copy.range();
-  copy.matrix().halo().communicator()->fail_together(shape_fault(x, from, y, to));
+  copy.matrix().halo().communicator()->together([&] { check_shapes(x, from, y, to); });
 
   // Writing one column of Y must not spoil a later one of X.
   const bool aliased = overlap(x, y);

@@ -41,6 +41,7 @@ Placement::Placement(const std::shared_ptr<const Communicator>& communicator, co
 
 void Placement::scatter(const double* theirs, const Vector<double>& ours) const {
   const ExecutionSpace space;
+  if (trivial_) return Span<const double>(wrap<MemorySpace>(theirs, size_)).copy_to(space, ours);
   double* const to = halo_ ? with_ghosts_.data() : ours.data();
   if (halo_) fill(space, with_ghosts_, 0);
   for_each_value(
