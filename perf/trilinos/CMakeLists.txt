@@ -1,0 +1,8 @@
+if(NOT TARGET MueLu::all_libs)
+  message(FATAL_ERROR "The benchmarks time MueLu, which the Trilinos in ${Trilinos_DIR} lacks")
+endif()
+
+breccia_program(breccia-perf-trilinos main.cpp muelu.cpp set_up.cpp tpetra_system.cpp
+  ../contender.cpp ../kernels.cpp ../memory.cpp ../pass.cpp ../profile.cpp ../sequence.cpp ../systems.cpp)
+target_link_libraries(breccia-perf-trilinos PRIVATE
+  breccia_perf_output breccia_waterflood breccia_files breccia::trilinos MueLu::all_libs Belos::all_libs)
