@@ -29,11 +29,13 @@ struct Inverse::State {
   State(const RowMatrix& matrix, std::optional<int> block_size, const Options& options)
       : copy(BlockCopy::analyse(matrix, block_size)),
         solver(copy.matrix(), options),
+        tolerance(*solver.options().tolerance),
         input(allocate<double>("input", copy.matrix().size())),
         output(allocate<double>("output", copy.matrix().size())) {}
 
   BlockCopy copy;
   breccia::Solver<double> solver;
+  double tolerance;  // that of the parameters
   Vector<double> input, output;  // for columns that cannot be used where they are
 };
 
@@ -52,7 +54,22 @@ breccia::Solver<double>& Inverse::solver() const {
   return state_->solver;
 }
 
-const Options& Inverse::options() const { return state_ ? state_->solver.options() : parameters_.options; }
+Options Inverse::options() const {
+  if (!state_) return parameters_.options;
+  Options options = state_->solver.options();
+  options.tolerance = state_->tolerance;
+  options.absolute_tolerance = parameters_.options.absolute_tolerance;
+  return options;
+}
+
+void Inverse::use_tolerance(std::optional<double> tolerance) const {
+  const Options& current = solver().options();
+  Options asked = parameters_.options;
+  asked.tolerance = tolerance.value_or(state_->tolerance);
+  if (tolerance) asked.absolute_tolerance = 0;
+  if (asked.tolerance != current.tolerance || asked.absolute_tolerance != current.absolute_tolerance)
+    solver() = breccia::Solver<double>(state_->copy.matrix(), asked);
+}
 
 void Inverse::setParameters(const Teuchos::ParameterList& list) {
   const Parameters parameters(list);
@@ -124,15 +141,21 @@ Options Preconditioner::with_defaults(Options options) const {
 void Preconditioner::apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha,
                            double beta) const {
   for_each_column(x, y, mode, alpha, beta, false, [&](const Vector<const double>& r, const Vector<double>& z) {
-    mode == Teuchos::NO_TRANS ? solver().precondition(r, z) : solver().precondition_transposed(r, z);
+    const std::optional<Status> failure =
+        mode == Teuchos::NO_TRANS ? solver().precondition(r, z) : solver().precondition_transposed(r, z);
+    if (!failure) return;
+    // A solve stops at once on a fault in the data, and names its row.
+    const std::string cause = failure == Status::breakdown ? "" : solve_column(r, z, mode).message;
+    fail("the preconditioner failed with ", name(*failure), cause.empty() ? "" : ": ", cause);
   });
 }
 
-Result Solver::solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const {
+Result Inverse::solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const {
   return mode == Teuchos::NO_TRANS ? solver().solve(b, x) : solver().solve_transposed(b, x);
 }
 
-std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode) const {
+std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode, std::optional<double> tolerance) const {
+  use_tolerance(tolerance);
   std::vector<Result> results;
   for_each_column(b, x, mode, 1, 0, true, [&](const Vector<const double>& b_j, const Vector<double>& x_j) {
     results.push_back(solve_column(b_j, x_j, mode));
@@ -141,6 +164,7 @@ std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos:
 }
 
 void Solver::apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha, double beta) const {
+  use_tolerance(std::nullopt);
   for_each_column(x, y, mode, alpha, beta, false, [&](const Vector<const double>& x_j, const Vector<double>& y_j) {
     fill(ExecutionSpace(), y_j, 0);
     const Result result = solve_column(x_j, y_j, mode);

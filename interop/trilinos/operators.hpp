@@ -46,7 +46,7 @@ class Inverse : public Ifpack2::Preconditioner<double>, public Ifpack2::Details:
   double getApplyTime() const override { return applying_.seconds; }
 
   /// The options in force. `compute` fills in those that were left open.
-  const Options& options() const;
+  Options options() const;
 
  protected:
   /// Maps one column x to y, in the solver's layout. The two do not overlap.
@@ -55,8 +55,11 @@ class Inverse : public Ifpack2::Preconditioner<double>, public Ifpack2::Details:
   /// Y = alpha column(X) + beta Y. With `guess`, y holds Y's column on entry.
   void for_each_column(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha, double beta,
                        bool guess, const Column& column) const;
-  /// Throws before `compute`.
+  /// These three throw before `compute`.
   breccia::Solver<double>& solver() const;
+  Result solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const;
+  /// Sets the tolerance of later solves; none restores that of the parameters.
+  void use_tolerance(std::optional<double> tolerance) const;
   const Parameters& parameters() const { return parameters_; }
 
  private:
@@ -84,8 +87,8 @@ class Preconditioner final : public Inverse {
  public:
   using Inverse::Inverse;
 
-  /// Y = alpha M X + beta Y. Y may overlap X, and with beta = 0 it is not read. Throws if a pivot
-  /// block was singular.
+  /// Y = alpha M X + beta Y. Y may overlap X, and with beta = 0 it is not read. Throws for a singular
+  /// pivot block, and for data that is not finite.
   void apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode = Teuchos::NO_TRANS, double alpha = 1,
              double beta = 0) const override;
   std::string description() const override { return "breccia::trilinos::Preconditioner"; }
@@ -99,17 +102,15 @@ class Solver final : public Inverse {
  public:
   using Inverse::Inverse;
 
-  /// Solves A X = B from the guess in X, and reports on each column. A failure is a status.
-  std::vector<Result> solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode = Teuchos::NO_TRANS) const;
+  /// Solves A X = B from the guess in X, and reports on each column. A failure is a status. A
+  /// `tolerance` replaces both of the parameters' for this call.
+  std::vector<Result> solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode = Teuchos::NO_TRANS, std::optional<double> tolerance = std::nullopt) const;
   /// Y = alpha A^-1 X + beta Y, from a guess of zero. Y may overlap X, and with beta = 0 it is not
   /// read. Having no way to return a status, it throws if a column fails; with "inexact", only for
   /// a singular pivot or data that is not finite.
   void apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode = Teuchos::NO_TRANS, double alpha = 1,
              double beta = 0) const override;
   std::string description() const override { return "breccia::trilinos::Solver"; }
-
- private:
-  Result solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const;
 };
 
 }  // namespace breccia::trilinos

@@ -114,7 +114,8 @@ Thyra::SolveStatus<double> ThyraSolver::solveImpl(Thyra::EOpTransp mode, const C
     const double unit = measure_unit(asked.solveMeasureType, *solver_.getMatrix(), transposed, *b_j, *x_j);
     if (unit == 0) continue;  // the guess is exact
     using Limits = std::numeric_limits<double>;
-    const double tolerance = std::clamp(wanted * unit, Limits::min(), 1 - Limits::epsilon());
+    std::optional<double> tolerance;
+    if (specified || unit != 1) tolerance = std::clamp(wanted * unit, Limits::min(), 1 - Limits::epsilon());
     const Result result = solver_.solve(*b_j, *x_j, transposed, tolerance).front();
     iterations += result.iterations;
     if (std::isnan(result.relative_residual) || result.relative_residual / unit > status.achievedTol)
