@@ -1,17 +1,18 @@
 # Finds Trilinos, whose Kokkos then serves the whole build. Defines Kokkos::kokkos,
 # Kokkos::kokkoskernels, and PACKAGE::all_libs for each package found.
-find_package(Trilinos REQUIRED COMPONENTS Tpetra Ifpack2 Belos OPTIONAL_COMPONENTS Stratimikos MueLu)
-if(NOT "MPI" IN_LIST Trilinos_TPL_LIST)
-  message(FATAL_ERROR "breccia needs a Trilinos with MPI, and the one in ${Trilinos_DIR} has none")
+set(rivals)
+if(BRECCIA_PERF)
+  set(rivals MueLu)
 endif()
+find_package(Trilinos REQUIRED COMPONENTS Tpetra Ifpack2 Belos ${rivals} OPTIONAL_COMPONENTS Stratimikos)
 set(BRECCIA_MPI ON)
 set(KokkosKernels_DIR ${Trilinos_DIR}/../KokkosKernels)
 
 # Trilinos 13 describes its packages in variables, and its Kokkos target may miss the headers.
 if(NOT TARGET Tpetra::all_libs)
   set_property(TARGET Kokkos::kokkos PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${Trilinos_INCLUDE_DIRS})
-  foreach(package KokkosKernels Tpetra Ifpack2 Belos Stratimikos MueLu)
-    if(${package}_LIBRARIES)
+  foreach(package KokkosKernels Tpetra Ifpack2 Belos Stratimikos ${rivals})
+    if(${package}_LIBRARIES AND NOT TARGET ${package}::all_libs)
       add_library(${package}::all_libs INTERFACE IMPORTED)
       target_link_libraries(${package}::all_libs INTERFACE ${${package}_LIBRARIES} Kokkos::kokkos)
     endif()

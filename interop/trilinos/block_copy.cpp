@@ -7,6 +7,10 @@
 #include <breccia/mpi/communicator.hpp>
 #include <utility>
 
+#ifndef HAVE_TPETRA_MPI
+#error "breccia needs a Trilinos that was built with MPI"
+#endif
+
 namespace breccia::trilinos {
 
 static_assert(std::is_same_v<Map::execution_space, ExecutionSpace>,

@@ -1,7 +1,3 @@
-if(NOT TARGET MueLu::all_libs)
-  message(FATAL_ERROR "The benchmarks time MueLu, which the Trilinos in ${Trilinos_DIR} lacks")
-endif()
-
 breccia_program(breccia-perf-trilinos main.cpp muelu.cpp set_up.cpp tpetra_system.cpp
   ../contender.cpp ../kernels.cpp ../memory.cpp ../pass.cpp ../profile.cpp ../sequence.cpp ../systems.cpp)
 target_link_libraries(breccia-perf-trilinos PRIVATE

@@ -78,7 +78,7 @@ class OnTpetra final : public Contender {
   int solve(const Vector<double>& /*rhs*/, const Vector<double>& /*x*/) override {
     if (belos_.is_null()) return dynamic_cast<trilinos::Solver&>(*ifpack_).solve(*b_, *x_).front().iterations;
     if (!problem_->isRightPrec())
-      problem_->setRightPrec(scaling_ ? Teuchos::rcp(new Product(scaling_->get(), preconditioner_)) : preconditioner_);
+      problem_->setRightPrec(scaling_ ? RCP<TpetraOperator>(new Product(scaling_->get(), preconditioner_)) : preconditioner_);
     problem_->setProblem();
     belos_->solve();
     return belos_->getNumIters();
