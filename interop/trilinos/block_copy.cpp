@@ -23,7 +23,9 @@ using Id = Map::global_ordinal_type;
 const BlockCrsMatrix* as_blocks(const RowMatrix& matrix) { return dynamic_cast<const BlockCrsMatrix*>(&matrix); }
 
 /// The unknowns behind one id of the graph.
-int unknowns_per_id(const RowMatrix& matrix) { return as_blocks(matrix) != nullptr ? as_blocks(matrix)->getBlockSize() : 1; }
+int unknowns_per_id(const RowMatrix& matrix) {
+  return as_blocks(matrix) != nullptr ? as_blocks(matrix)->getBlockSize() : 1;
+}
 
 const CrsGraph& complete_graph(const RowMatrix& matrix) {
   if (!BlockCopy::accepts(matrix))
@@ -71,7 +73,8 @@ class Numbering {
         own.push_back((ids(i) - first_) / ids_);
         names_.push_back(ids(i) / ids_);
       }
-    blocks_ = Teuchos::rcp(new Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), own(), 0, range.getComm()));
+    blocks_ =
+        Teuchos::rcp(new Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), own(), 0, range.getComm()));
     if (blocks_->getGlobalNumElements() * ids_ != size)
       fail("the ", size, " rows do not form blocks of ", ids_, " consecutive global ids");
   }
@@ -149,8 +152,9 @@ BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_s
   const CrsGraph& graph = complete_graph(matrix);
   const int size = choose_block_size(matrix, block_size), width = unknowns_per_id(matrix), ids = size / width;
   // One rank may have a Teuchos::SerialComm.
-  const auto communicator = graph.getComm()->getSize() == 1 ? serial_communicator()
-                                                            : mpi_communicator(Teuchos::getRawMpiComm(*graph.getComm()));
+  const auto communicator = graph.getComm()->getSize() == 1
+                                ? serial_communicator()
+                                : mpi_communicator(Teuchos::getRawMpiComm(*graph.getComm()));
 
   const Numbering numbering(*communicator, graph, ids);
   const int rows = int(numbering.names().size());
@@ -164,7 +168,8 @@ BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_s
   return {matrix, std::move(blocks), std::move(values), std::move(domain), std::move(range)};
 }
 
-BlockCopy::BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range)
+BlockCopy::BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain,
+                     Placement range)
     : graph_(source.getGraph()),
       identity_(identity_of(source)),
       matrix_(std::move(matrix)),

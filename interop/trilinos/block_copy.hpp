@@ -30,7 +30,8 @@ class BlockCopy {
   const Placement& range() const { return range_; }
 
   /// A graph's column, domain and range maps, its columns' address and number, and the unknowns behind an id.
-  using Identity = std::tuple<Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, const void*, std::size_t, int>;
+  using Identity = std::tuple<Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, const void*,
+                              std::size_t, int>;
 
  private:
   BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range);

@@ -35,7 +35,7 @@ struct Inverse::State {
 
   BlockCopy copy;
   breccia::Solver<double> solver;
-  double tolerance;  // that of the parameters
+  double tolerance;              // that of the parameters
   Vector<double> input, output;  // for columns that cannot be used where they are
 };
 
@@ -154,7 +154,8 @@ Result Inverse::solve_column(const Vector<const double>& b, const Vector<double>
   return mode == Teuchos::NO_TRANS ? solver().solve(b, x) : solver().solve_transposed(b, x);
 }
 
-std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode, std::optional<double> tolerance) const {
+std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode,
+                                  std::optional<double> tolerance) const {
   use_tolerance(tolerance);
   std::vector<Result> results;
   for_each_column(b, x, mode, 1, 0, true, [&](const Vector<const double>& b_j, const Vector<double>& x_j) {

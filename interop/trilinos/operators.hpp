@@ -104,7 +104,8 @@ class Solver final : public Inverse {
 
   /// Solves A X = B from the guess in X, and reports on each column. A failure is a status. A
   /// `tolerance` replaces both of the parameters' for this call.
-  std::vector<Result> solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode = Teuchos::NO_TRANS, std::optional<double> tolerance = std::nullopt) const;
+  std::vector<Result> solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode = Teuchos::NO_TRANS,
+                            std::optional<double> tolerance = std::nullopt) const;
   /// Y = alpha A^-1 X + beta Y, from a guess of zero. Y may overlap X, and with beta = 0 it is not
   /// read. Having no way to return a status, it throws if a column fails; with "inexact", only for
   /// a singular pivot or data that is not finite.

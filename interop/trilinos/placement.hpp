@@ -30,8 +30,8 @@ class Placement {
   int width_;
   std::int64_t size_;
   bool trivial_ = false;
-  Indices places_;             // with those on other ranks numbered as the halo's ghosts; empty if trivial
-  std::optional<Halo> halo_;   // only if some rank has such places
+  Indices places_;            // with those on other ranks numbered as the halo's ghosts; empty if trivial
+  std::optional<Halo> halo_;  // only if some rank has such places
   Vector<double> with_ghosts_;
 };
 

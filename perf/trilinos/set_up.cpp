@@ -78,7 +78,8 @@ class OnTpetra final : public Contender {
   int solve(const Vector<double>& /*rhs*/, const Vector<double>& /*x*/) override {
     if (belos_.is_null()) return dynamic_cast<trilinos::Solver&>(*ifpack_).solve(*b_, *x_).front().iterations;
     if (!problem_->isRightPrec())
-      problem_->setRightPrec(scaling_ ? RCP<TpetraOperator>(new Product(scaling_->get(), preconditioner_)) : preconditioner_);
+      problem_->setRightPrec(scaling_ ? RCP<TpetraOperator>(new Product(scaling_->get(), preconditioner_))
+                                      : preconditioner_);
     problem_->setProblem();
     belos_->solve();
     return belos_->getNumIters();
@@ -115,7 +116,8 @@ class OnTpetra final : public Contender {
   void choose_belos(const Options& options) {
     const auto parameters = Teuchos::parameterList(set_up_.sublist("Belos parameters"));
     parameters->set("Convergence Tolerance", *options.tolerance).set("Maximum Iterations", options.max_iterations);
-    belos_ = Belos::SolverFactory<double, MultiVector, TpetraOperator>().create(set_up_.get<std::string>("Belos"), parameters);
+    belos_ = Belos::SolverFactory<double, MultiVector, TpetraOperator>().create(set_up_.get<std::string>("Belos"),
+                                                                                parameters);
     problem_ = Teuchos::rcp(new Belos::LinearProblem<double, MultiVector, TpetraOperator>(matrix_.get(), x_, b_));
     belos_->setProblem(problem_);
   }

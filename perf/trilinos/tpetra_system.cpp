@@ -12,7 +12,8 @@ void TpetraMatrix::for_each_entry(const Visit& visit) const {
   const int n = ids_per_block_;
   for (int row = 0; row < (int(offsets_.size()) - 1) * n; ++row)
     for (int k = offsets_[row / n]; k < offsets_[row / n + 1]; ++k)
-      for (int c = 0; c < n; ++c) visit(row, columns_[k] * n + c, std::size_t(k) * block_size_ * block_size_ + row % n * n + c);
+      for (int c = 0; c < n; ++c)
+        visit(row, columns_[k] * n + c, std::size_t(k) * block_size_ * block_size_ + row % n * n + c);
 }
 
 TpetraMatrix::TpetraMatrix(int block_size, std::vector<int> offsets, std::vector<int> columns, bool blocks)
@@ -23,7 +24,8 @@ TpetraMatrix::TpetraMatrix(int block_size, std::vector<int> offsets, std::vector
   std::vector<std::size_t> lengths((offsets_.size() - 1) * ids_per_block_);
   for_each_entry([&](int row, int /*column*/, std::size_t /*value*/) { ++lengths[row]; });
   const auto map = Teuchos::rcp(new trilinos::Map(lengths.size(), 0, Tpetra::getDefaultComm()));
-  const auto graph = Teuchos::rcp(new trilinos::CrsGraph(map, map, Teuchos::arrayViewFromVector(std::as_const(lengths))));
+  const auto graph =
+      Teuchos::rcp(new trilinos::CrsGraph(map, map, Teuchos::arrayViewFromVector(std::as_const(lengths))));
   for_each_entry([&](int row, int column, std::size_t /*value*/) { graph->insertLocalIndices(row, 1, &column); });
   graph->fillComplete();
   if (blocks) {
@@ -63,7 +65,8 @@ std::vector<double> scale_rows(int block_size, const std::vector<int>& offsets, 
     for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
       // BLAS sees the transposes of row-major blocks, so the factors swap.
       std::copy_n(&values[k * area], area, work.data());
-      blas.GEMM(Teuchos::NO_TRANS, Teuchos::NO_TRANS, n, n, n, 1.0, work.data(), n, inverse, n, 0.0, &values[k * area], n);
+      blas.GEMM(Teuchos::NO_TRANS, Teuchos::NO_TRANS, n, n, n, 1.0, work.data(), n, inverse, n, 0.0, &values[k * area],
+                n);
     }
   }
   return inverses;

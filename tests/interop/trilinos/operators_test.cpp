@@ -200,7 +200,8 @@ TEST(Operators, ASingularPivotOnOneRankIsReportedOnAll) {
 
 TEST(Parameters, TheValidListHasEveryOptionAndIsAccepted) {
   const auto valid = trilinos::valid_parameters();
-  for (const OptionInfo& option : option_table()) EXPECT_THAT(valid->getEntry(option.key).docString(), testing::HasSubstr(option.help));
+  for (const OptionInfo& option : option_table())
+    EXPECT_THAT(valid->getEntry(option.key).docString(), testing::HasSubstr(option.help));
   EXPECT_EQ(trilinos::Parameters(*valid), trilinos::Parameters());
 }
 

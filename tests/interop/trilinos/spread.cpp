@@ -115,13 +115,4 @@ Values Spread::whole(const MultiVector& x, int column) const {
   return all;
 }
 
-HostMatrix transposed(const HostMatrix& a) {
-  const int size = a.block_size;
-  BlockRows rows(a.rows());
-  HostMatrix(a).for_each([&](int i, int j, double value) {
-    rows[j / size].try_emplace(i / size, size * size).first->second[j % size * size + i % size] = value;
-  });
-  return compress(size, rows);
-}
-
 }  // namespace breccia::test

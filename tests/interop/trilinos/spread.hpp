@@ -68,8 +68,6 @@ inline HostMatrix small_reservoir(int block_size, unsigned seed = 1) {
   return reservoir_matrix({9, 8, 5, block_size, block_size / 2, seed});
 }
 
-HostMatrix transposed(const HostMatrix& a);
-
 /// Matches a call that throws an Error whose message has `words`.
 inline auto refuses(const std::string& words) { return testing::ThrowsMessage<Error>(testing::HasSubstr(words)); }
 

@@ -32,7 +32,9 @@ struct Problem {
     load(a);
   }
 
-  auto wrapped() const { return Thyra::createConstLinearOp(Teuchos::RCP<const Tpetra::Operator<double>>(spread.matrix())); }
+  auto wrapped() const {
+    return Thyra::createConstLinearOp(Teuchos::RCP<const Tpetra::Operator<double>>(spread.matrix()));
+  }
 
   void load(const HostMatrix& values) const {
     spread.set_values(values);
@@ -69,7 +71,8 @@ TEST(Stratimikos, SelectsTheSolverOrThePreconditionerUnderBelos) {
         EXPECT_EQ(status.solveStatus, Thyra::SOLVE_STATUS_CONVERGED) << role;
         EXPECT_LE(relative_residual(a, p.b, x[0]), 1e-8);
         EXPECT_LE(relative_residual(a, p.c, x[1]), 1e-8);
-        EXPECT_THAT(status.extraParameters->get<int>("Iteration Count"), testing::AllOf(testing::Gt(2), testing::Lt(90)));
+        EXPECT_THAT(status.extraParameters->get<int>("Iteration Count"),
+                    testing::AllOf(testing::Gt(2), testing::Lt(90)));
       }
     }
 }
