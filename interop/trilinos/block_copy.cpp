@@ -1,6 +1,7 @@
 #include <Teuchos_DefaultMpiComm.hpp>
 #include <Tpetra_BlockCrsMatrix.hpp>
 #include <Tpetra_CrsMatrix.hpp>
+#include <algorithm>
 #include <breccia/core/dispatch.hpp>
 #include <breccia/interop/trilinos/block_copy.hpp>
 #include <breccia/interop/trilinos/block_pattern.hpp>
@@ -89,19 +90,22 @@ class Numbering {
     Teuchos::Array<Id> remote;
     for (std::size_t i = 0; i < ids.size(); ++i)
       if (ids(i) >= first_ && !blocks_->isNodeGlobalElement(block_of(ids(i)))) remote.push_back(block_of(ids(i)));
+    // Tpetra's directory answers only one of the requests for an id.
+    std::sort(remote.begin(), remote.end());
+    remote.erase(std::unique(remote.begin(), remote.end()), remote.end());
     Teuchos::Array<int> ranks(remote.size());
     Teuchos::Array<Map::local_ordinal_type> blocks(remote.size());
     blocks_->getRemoteIndexList(remote(), ranks(), blocks());
 
     std::vector<Owner> places(ids.size());
     communicator_.together([&] {
-      for (int i = 0, next = 0; i < int(ids.size()); ++i) {
+      for (int i = 0; i < int(ids.size()); ++i) {
         Owner block{-1, 0};
         if (ids(i) >= first_) {
           block = {communicator_.rank(), blocks_->getLocalElement(block_of(ids(i)))};
           if (block.row < 0) {
-            block = {ranks[next], blocks[next]};
-            ++next;
+            const auto k = std::lower_bound(remote.begin(), remote.end(), block_of(ids(i))) - remote.begin();
+            block = {ranks[k], blocks[k]};
           }
         }
         if (block.rank < 0)

@@ -3,6 +3,8 @@
 #include <breccia/core/error.hpp>
 #include <breccia/interop/trilinos/parameters.hpp>
 #include <charconv>
+#include <cmath>
+#include <cstdint>
 
 namespace breccia::trilinos {
 
@@ -13,8 +15,10 @@ std::string as_text(const std::string& name, const Teuchos::ParameterEntry& entr
   if (entry.isType<std::string>()) return Teuchos::getValue<std::string>(entry);
   if (entry.isType<bool>()) return Teuchos::getValue<bool>(entry) ? "true" : "false";
   if (entry.isType<double>()) {
+    const double value = Teuchos::getValue<double>(entry);
+    if (std::abs(value) < 1e15 && value == std::trunc(value)) return text(std::int64_t(value));  // 1e6 is a count too
     std::array<char, 32> digits{};
-    return {digits.data(), std::to_chars(digits.begin(), digits.end(), Teuchos::getValue<double>(entry)).ptr};
+    return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
   }
   if (entry.isList()) fail("parameter ", name, " is a sublist, but must be a number, a bool or a string");
   return Teuchos::toString(entry.getAny());
@@ -29,9 +33,9 @@ std::optional<int> read_block_size(const std::string& value) {
   return size;
 }
 
-[[noreturn]] void refuse(const std::string& name) {
+[[noreturn]] void refuse(const std::string& name, const Teuchos::ParameterList& valid) {
   std::string names;
-  for (const auto& valid : *valid_parameters()) names += text(names.empty() ? "" : ", ", valid.first);
+  for (const auto& each : valid) names += text(names.empty() ? "" : ", ", each.first);
   fail("unknown option '", name, "'; the options are ", names);
 }
 
@@ -52,7 +56,7 @@ Parameters::Parameters(const Teuchos::ParameterList& list) {
   const auto valid = valid_parameters();
   for (const auto& parameter : list) {
     const std::string& name = parameter.first;
-    if (!valid->isParameter(name)) refuse(name);
+    if (!valid->isParameter(name)) refuse(name, *valid);
     const std::string value = as_text(name, parameter.second);
     if (name == "block_size") {
       block_size = read_block_size(value);

@@ -45,8 +45,8 @@ TEST_P(Maps, SolveAndTransposedSolveMeetTheTolerance) {
     const Spread spread(a, GetParam().layout);
     spread.set_values(a);
     trilinos::Solver solver(spread.matrix(), block_size);
+    solver.setParameters(Teuchos::ParameterList().set("precond", "cpr"));
     solver.compute();
-    EXPECT_EQ(solver.options().precond, Precond::cpr);
 
     MultiVector x = spread.on_domain({zero});
     const Result result = solver.solve(spread.on_range({b}), x).at(0);

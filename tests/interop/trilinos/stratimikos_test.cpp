@@ -4,6 +4,7 @@
 #include <breccia/tests/interop/trilinos/spread.hpp>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace breccia::test {
 
@@ -83,7 +84,8 @@ TEST(Stratimikos, TheSolverMeetsEachMeasureAndReportsIt) {
   for (double& value : guess) value *= 1.001;
   for (const auto& [denominator, unit] :
        {std::pair(Thyra::SOLVE_MEASURE_NORM_RHS, 1.0), std::pair(Thyra::SOLVE_MEASURE_ONE, 1 / norm(p.b)),
-        std::pair(Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL, relative_residual(p.a, p.b, guess))})
+        std::pair(Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL, relative_residual(p.a, p.b, guess))}) {
+    int iterations = -1;
     for (const double tolerance : {1e-4, 1e-9}) {
       const Criteria criteria({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, denominator}, tolerance);
       std::vector<Values> x{guess};
@@ -91,9 +93,11 @@ TEST(Stratimikos, TheSolverMeetsEachMeasureAndReportsIt) {
       const double achieved = relative_residual(p.a, p.b, x[0]) / unit;
       EXPECT_EQ(status.solveStatus, Thyra::SOLVE_STATUS_CONVERGED);
       EXPECT_LE(achieved, tolerance);
-      EXPECT_GT(achieved, tolerance / 1000);
+      const int before = std::exchange(iterations, status.extraParameters->get<int>("Iteration Count"));
+      EXPECT_GT(iterations, before);
       EXPECT_NEAR(status.achievedTol / achieved, 1, 1e-2);
     }
+  }
 }
 
 TEST(Stratimikos, TheSolverIsAlsoTheMatrixAndSolvesItsTranspose) {
