@@ -45,7 +45,7 @@ TEST_P(Maps, SolveAndTransposedSolveMeetTheTolerance) {
     const Spread spread(a, GetParam().layout);
     spread.set_values(a);
     trilinos::Solver solver(spread.matrix(), block_size);
-    solver.setParameters(Teuchos::ParameterList().set("precond", "cpr"));
+    solver.setParameters(Teuchos::ParameterList().set("precond", "cpr").set("pressure_index", block_size / 2));
     solver.compute();
 
     MultiVector x = spread.on_domain({zero});

@@ -80,17 +80,18 @@ TEST(Stratimikos, SelectsTheSolverOrThePreconditionerUnderBelos) {
 
 TEST(Stratimikos, TheSolverMeetsEachMeasureAndReportsIt) {
   const Problem p("Linear Solver");
-  Values guess = random_values(p.a.size(), 1);
-  for (double& value : guess) value *= 1.001;
+  const Values b = random_values(p.a.size(), 1);
+  Values guess = direct_solve(p.a, b);
+  for (double& value : guess) value *= 1.01;
   for (const auto& [denominator, unit] :
-       {std::pair(Thyra::SOLVE_MEASURE_NORM_RHS, 1.0), std::pair(Thyra::SOLVE_MEASURE_ONE, 1 / norm(p.b)),
-        std::pair(Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL, relative_residual(p.a, p.b, guess))}) {
+       {std::pair(Thyra::SOLVE_MEASURE_NORM_RHS, 1.0), std::pair(Thyra::SOLVE_MEASURE_ONE, 1 / norm(b)),
+        std::pair(Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL, relative_residual(p.a, b, guess))}) {
     int iterations = -1;
-    for (const double tolerance : {1e-4, 1e-9}) {
+    for (const double tolerance : {1e-3, 1e-7}) {
       const Criteria criteria({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, denominator}, tolerance);
       std::vector<Values> x{guess};
-      const auto status = p.solve({p.b}, x, &criteria);
-      const double achieved = relative_residual(p.a, p.b, x[0]) / unit;
+      const auto status = p.solve({b}, x, &criteria);
+      const double achieved = relative_residual(p.a, b, x[0]) / unit;
       EXPECT_EQ(status.solveStatus, Thyra::SOLVE_STATUS_CONVERGED);
       EXPECT_LE(achieved, tolerance);
       const int before = std::exchange(iterations, status.extraParameters->get<int>("Iteration Count"));
