@@ -4,7 +4,7 @@ set(rivals)
 if(BRECCIA_PERF)
   set(rivals MueLu)
 endif()
-find_package(Trilinos REQUIRED COMPONENTS Tpetra Ifpack2 Belos ${rivals} OPTIONAL_COMPONENTS Stratimikos)
+find_package(Trilinos REQUIRED COMPONENTS Kokkos Tpetra Ifpack2 Belos ${rivals} OPTIONAL_COMPONENTS Stratimikos)
 set(BRECCIA_MPI ON)
 set(KokkosKernels_DIR ${Trilinos_DIR}/../KokkosKernels)
 
