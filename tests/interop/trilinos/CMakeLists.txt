@@ -1,11 +1,10 @@
 breccia_program(test-trilinos main.cpp maps_test.cpp operators_test.cpp spread.cpp)
 target_link_libraries(test-trilinos PRIVATE breccia::trilinos breccia_test_support GTest::gtest GTest::gmock)
-target_compile_options(test-trilinos PRIVATE -O0)  # Tpetra's templates take longer to optimise than the tests run
 
-# Open MPI must be told to run as root, and on more ranks than cores.
+# Open MPI must be told to run as root, on more ranks than cores, and on cores that others share.
 set(environment OMP_NUM_THREADS=1 OMP_PROC_BIND=false OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 
 # trilinos_test(NAME RANKS PROGRAM ARGUMENT...) adds the test trilinos-NAME.
 function(trilinos_test name ranks program)
