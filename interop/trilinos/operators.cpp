@@ -63,12 +63,10 @@ Options Inverse::options() const {
 }
 
 void Inverse::use_tolerance(std::optional<double> tolerance) const {
-  const Options& current = solver().options();
-  Options asked = parameters_.options;
-  asked.tolerance = tolerance.value_or(state_->tolerance);
-  if (tolerance) asked.absolute_tolerance = 0;
-  if (asked.tolerance != current.tolerance || asked.absolute_tolerance != current.absolute_tolerance)
-    solver() = breccia::Solver<double>(state_->copy.matrix(), asked);
+  const Options& asked = parameters_.options;
+  breccia::Solver<double>& computed = solver();
+  computed.set_criteria(tolerance.value_or(state_->tolerance), tolerance ? 0 : asked.absolute_tolerance,
+                        asked.max_iterations);
 }
 
 void Inverse::setParameters(const Teuchos::ParameterList& list) {

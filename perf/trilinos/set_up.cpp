@@ -88,7 +88,6 @@ class OnTpetra final : public Contender {
   void unload(const Vector<double>& x) override {
     Kokkos::deep_copy(x, Kokkos::subview(x_->getLocalViewDevice(Tpetra::Access::ReadOnly), Kokkos::ALL, 0));
   }
-  int rebuilds() const override { return 1; }
 
  private:
   const RCP<trilinos::RowMatrix>& factorised() const { return (scaled_ ? *scaled_ : matrix_).get(); }
