@@ -148,7 +148,7 @@ class Cusparse final : public Contender {
     ++updates_;
   }
   int solve(const Vector<double>& rhs, const Vector<double>& /*x*/) override {
-    return bicgstab_->solve(ilu_, rhs, options_.tolerance.value(), options_.max_iterations).iterations;
+    return bicgstab_->solve(ilu_, rhs, {options_.tolerance.value(), 0, options_.max_iterations, {}}).iterations;
   }
   void unload(const Vector<double>& x) override { Span<double>(x).copy_from(matrix_.space(), bicgstab_->solution()); }
   int rebuilds() const override { return updates_; }
