@@ -122,6 +122,7 @@ Model::Model(const Rock& rock, WellControl control, const std::shared_ptr<const 
 
 void Model::begin_step() {
   wells_.begin_step();
+  imbalances_.clear();
   const auto state = state_;
   const auto start_content = start_content_;
   for_each(
@@ -150,7 +151,7 @@ double Model::assemble(double seconds) {
         most = larger(most, smaller(+infinity, imbalance));  // in this order, NaN gives infinity
       },
       Kokkos::Max<double>(worst));
-  return jacobian_.halo().communicator()->max(worst);
+  return imbalances_.emplace_back(jacobian_.halo().communicator()->max(worst));
 }
 
 void Model::correct(const Vector<const double>& x) {
@@ -158,13 +159,16 @@ void Model::correct(const Vector<const double>& x) {
   const auto state = state_;
   wells_.corrected();
   const bool rate_control = wells_.control() != WellControl::fixed;
+  // Half a step breaks a cycle in which perforations open and close in turn.
+  const std::size_t steps = imbalances_.size();
+  const double share = rate_control && steps > 3 && imbalances_[steps - 1] > 0.9 * imbalances_[steps - 3] ? 0.5 : 1;
   for_each(
       "waterflood::correct", jacobian_.space(), jacobian_.block_rows(), KOKKOS_LAMBDA(int i) {
-        const double change = clamped(x(2 * i), -largest_saturation_change, largest_saturation_change);
+        const double change = share * clamped(x(2 * i), -largest_saturation_change, largest_saturation_change);
         // A falling pressure rests for one step where the producers close. It must be able to go
         // on, since in a drained field sinking water draws cells below that.
         const double floor = producer_pressure(cells(i).depth), before = state(i).pressure;
-        double pressure = before - x(2 * i + 1);
+        double pressure = before - share * x(2 * i + 1);
         if (before > floor) pressure = larger(pressure, floor);
         // Likewise a rising one, where injectors on rate control close.
         const double ceiling = injector_pressure(cells(i).depth);

@@ -53,6 +53,7 @@ class Model {
   Vector<double> start_content_;
   Vector<Dual> mobility_;
   Vector<double> residual_;
+  std::vector<double> imbalances_;  // of this time step
 };
 
 }  // namespace breccia::waterflood
