@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <breccia/core/ferry.hpp>
-#include <breccia/core/host_copy.hpp>
+#include <breccia/core/host_threads.hpp>
 
 namespace breccia {
 

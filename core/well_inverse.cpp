@@ -207,6 +207,14 @@ bool append_factors(const Well& well, int first, int stride, int most_terms, Ass
 
 }  // namespace
 
+void Assignments::append(const Assignments& later) {
+  for (std::size_t s = 1; s < later.stages.size(); ++s) stages.push_back(int(targets.size()) + later.stages[s]);
+  for (std::size_t r = 1; r < later.offsets.size(); ++r) offsets.push_back(int(sources.size()) + later.offsets[r]);
+  targets.insert(targets.end(), later.targets.begin(), later.targets.end());
+  sources.insert(sources.end(), later.sources.begin(), later.sources.end());
+  coefficients.insert(coefficients.end(), later.coefficients.begin(), later.coefficients.end());
+}
+
 bool append_inverse(const Well& well, int first, int stride, int most_terms, Assignments& list) {
   if (well.inverted) {
     append_dense(well.d.data(), well.equations, first, first + 2 * stride, list);

@@ -24,6 +24,7 @@ struct Assignments {
     offsets.push_back(int(sources.size()));
   }
   void end_stage() { stages.push_back(int(targets.size())); }
+  void append(const Assignments& later);
 };
 
 /// Appends stages that apply inv(D) to the well's unknowns at `first` in v. They leave the result

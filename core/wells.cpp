@@ -1,4 +1,6 @@
 // Takes the caller's wells into the solver's memory. well_kernels.cpp applies them.
+#include <algorithm>
+#include <breccia/core/host_threads.hpp>
 #include <breccia/core/well_inverse.hpp>
 #include <breccia/core/wells.hpp>
 #include <climits>
@@ -23,6 +25,43 @@ void append_inflow(const Well& well, int block_size, int first, Assignments& lis
     }
   }
   list.end_stage();
+}
+
+/// All stages of well w, on this rank.
+void append_well(const Well& well, int w, const WellLayout& layout, int block_size, Assignments& list) {
+  const int first = layout.first_unknowns[w], stride = layout.unknowns.extent();
+  append_inflow(well, block_size, first, list);
+  if (!is_finite(well)) {  // which a solve reports as a status
+    for (int u = 0; u < well.unknowns(); ++u) {
+      list.add_term(first + u, NAN);
+      list.end_row(first + u + 2 * stride);
+    }
+    list.end_stage();
+  } else if (layout.homes[w].rank == layout.unknowns.communicator()->rank() &&
+             !append_inverse(well, first, stride, most_terms, list)) {
+    fail("well ", w, ": D is singular");
+  }
+}
+
+/// The stages of all wells. Those of well w start at `well_stages[w]`.
+Assignments compile(const std::vector<Well>& wells, const WellLayout& layout, int block_size,
+                    std::vector<int>& well_stages) {
+  // Only sparse factorisations repay waking the threads.
+  const bool threaded = std::count_if(wells.begin(), wells.end(), std::mem_fn(&Well::multisegment)) > 1;
+  std::vector<Assignments> parts(threaded ? wells.size() : 0);
+  if (threaded)
+    for_each_with_threads(int(wells.size()), [&](int w) { append_well(wells[w], w, layout, block_size, parts[w]); });
+  Assignments list;
+  std::size_t terms = 0;
+  for (const Assignments& part : parts) terms += part.sources.size();
+  list.sources.reserve(terms);
+  list.coefficients.reserve(terms);
+  well_stages.assign(1, 0);
+  for (int w = 0; w < int(wells.size()); ++w) {
+    threaded ? list.append(parts[w]) : append_well(wells[w], w, layout, block_size, list);
+    well_stages.push_back(int(list.stages.size()) - 1);
+  }
+  return list;
 }
 
 /// The rows of the blocks of C, contact by contact.
@@ -53,6 +92,7 @@ template <class T>
 void upload(const ExecutionSpace& space, Vector<T>& storage,
             std::initializer_list<std::pair<const std::vector<T>*, const T**>> parts) {
   std::vector<T> all;
+  all.reserve(storage.size());
   for (const auto& part : parts) all.insert(all.end(), part.first->begin(), part.first->end());
   Span<const T>(all).copy_to(space, storage);
   space.fence();
@@ -87,24 +127,8 @@ void Wells::assign(std::vector<Well> wells) {
 
   const int stride = layout->unknowns.extent();
   Assignments list;
-  std::vector<int> well_stages{0};
-  communicator.together([&] {
-    for (std::size_t w = 0; w < wells.size(); ++w) {
-      const int first = layout->first_unknowns[w];
-      append_inflow(wells[w], block_size_, first, list);
-      if (!is_finite(wells[w])) {  // which a solve reports as a status
-        for (int u = 0; u < wells[w].unknowns(); ++u) {
-          list.add_term(first + u, NAN);
-          list.end_row(first + u + 2 * stride);
-        }
-        list.end_stage();
-      } else if (layout->homes[w].rank == communicator.rank() &&
-                 !append_inverse(wells[w], first, stride, most_terms, list)) {
-        fail("well ", w, ": D is singular");
-      }
-      well_stages.push_back(int(list.stages.size()) - 1);
-    }
-  });
+  std::vector<int> well_stages;
+  communicator.together([&] { list = compile(wells, *layout, block_size_, well_stages); });
   const Links links(wells, *layout, block_size_);
 
   // Nothing is replaced until all memory is there.

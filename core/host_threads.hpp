@@ -1,0 +1,14 @@
+// Host work on OpenMP's threads, which a Kokkos built for a GPU need not have.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace breccia {
+
+void copy_with_threads(const char* from, std::size_t bytes, char* to);
+
+/// Calls `work(i)` for each i in [0, count). If some throw, the exception of the lowest passes on.
+void for_each_with_threads(int count, const std::function<void(int)>& work);
+
+}  // namespace breccia
