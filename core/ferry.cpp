@@ -8,7 +8,7 @@ namespace {
 
 // The host fills one piece of the buffer while the last travels.
 constexpr std::size_t piece_bytes = 1 << 21;
-constexpr std::size_t buffer_bytes = 8 * piece_bytes;
+constexpr std::size_t buffer_bytes = 16 * piece_bytes;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void Ferry::upload(const ExecutionSpace& space, const char* from, std::size_t by
     if (done % buffer_bytes == 0) reserve(space, std::min(bytes, buffer_bytes));
     const std::size_t size = std::min(piece_bytes, bytes - done);
     char* const piece = buffer_.data() + done % buffer_bytes;
-    copy_with_threads(from + done, size, piece);
+    stream_with_threads(from + done, size, piece);
     Kokkos::deep_copy(space, wrap<MemorySpace>(to + done, size), wrap<PinnedSpace>(piece, size));
   }
 }

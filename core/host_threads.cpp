@@ -6,14 +6,50 @@
 #include <exception>
 #include <vector>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace breccia {
 
+namespace {
+
+/// Calls `work(offset, bytes)` on shares of an array, and returns whether all calls gave true.
+template <class Work>
+bool in_shares(std::size_t bytes, const Work& work) {
+  constexpr std::size_t share = 1 << 15;
+  constexpr int most_threads = 16;  // which outrun a GPU's link
+  bool all = true;
+#pragma omp parallel for num_threads(std::min(omp_get_max_threads(), most_threads)) reduction(&& : all) if (bytes > 4 * share)
+  for (std::size_t done = 0; done < bytes; done += share) all = work(done, std::min(share, bytes - done)) && all;
+  return all;
+}
+
+}  // namespace
+
 void copy_with_threads(const char* from, std::size_t bytes, char* to) {
-  constexpr std::size_t share = 1 << 16;
-  constexpr int most_threads = 8;  // which outrun a GPU's link
-#pragma omp parallel for num_threads(std::min(omp_get_max_threads(), most_threads))
-  for (std::size_t done = 0; done < bytes; done += share)
-    std::memcpy(to + done, from + done, std::min(share, bytes - done));
+  in_shares(bytes, [=](std::size_t first, std::size_t size) {
+    return std::memcpy(to + first, from + first, size) != nullptr;
+  });
+}
+
+void stream_with_threads(const char* from, std::size_t bytes, char* to) {
+  in_shares(bytes, [=](std::size_t first, std::size_t size) {
+    std::size_t done = first;
+#if defined(__SSE2__)
+    for (; done + sizeof(__m128i) <= first + size; done += sizeof(__m128i))
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+    _mm_sfence();
+#endif
+    return std::memcpy(to + done, from + done, first + size - done) != nullptr;
+  });
+}
+
+bool equal_with_threads(const int* a, const int* b, std::size_t count) {
+  return in_shares(count * sizeof(int), [=](std::size_t first, std::size_t size) {
+    return std::memcmp(a + first / sizeof(int), b + first / sizeof(int), size) == 0;
+  });
 }
 
 void for_each_with_threads(int count, const std::function<void(int)>& work) {

@@ -7,6 +7,9 @@
 namespace breccia {
 
 void copy_with_threads(const char* from, std::size_t bytes, char* to);
+/// The same, past the caches: a GPU reads lines that a core holds at half speed. `to` is aligned to 16 bytes.
+void stream_with_threads(const char* from, std::size_t bytes, char* to);
+bool equal_with_threads(const int* a, const int* b, std::size_t count);
 
 /// Calls `work(i)` for each i in [0, count). If some throw, the exception of the lowest passes on.
 void for_each_with_threads(int count, const std::function<void(int)>& work);

@@ -69,7 +69,7 @@ Sequence open_flood(const std::string& name, waterflood::Scenario scenario) {
 
   const auto play = [rock = scenario.rock(grid, *world()),
                      schedule = scenario.schedule()](const Sequence::Solve& solve) {
-    waterflood::Model model(rock, waterflood::WellControl::fixed, world());
+    waterflood::Model model(rock, {}, world());
     const auto step = [&](const waterflood::Position&, const Vector<double>& x) {
       return solve({model.jacobian(), model.residual(), x, 0});
     };

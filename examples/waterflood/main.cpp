@@ -22,9 +22,9 @@ Grid chosen_grid(const std::vector<int>& extents, const Scenario& scenario) {
 
 bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& settings) {
   const Schedule schedule = scenario.schedule();
-  const WellControl control = scenario.well_control();
+  const WellPlan plan = scenario.well_plan();
   const auto& ranks = cli::launch().world;
-  Model model(scenario.rock(grid, *ranks), control, ranks);
+  Model model(scenario.rock(grid, *ranks), plan, ranks);
   Solver<double> solver(model.jacobian(), settings.options);
 
   cli::Report report(settings, ExecutionSpace::name(), ranks->size());
@@ -39,7 +39,7 @@ bool simulate(const Scenario& scenario, const Grid& grid, const cli::Settings& s
     const std::string name = text("step ", position.time_step, ".", position.newton_step);
     const Result result = [&] {
       const cli::Progress progress("solving " + name);
-      if (control == WellControl::rate_operator) solver.set_wells(model.wells());
+      if (plan.control == WellControl::rate_operator) solver.set_wells(model.wells());
       solver.update();
       return solver.solve(model.residual(), x);
     }();
@@ -78,6 +78,7 @@ int main(int argc, char** argv) {
   command_line.add("--wells", "KIND", &scenario.wells,
                    "fixed (the default) has no well unknowns. operator and assembled put every well on rate control, "
                    "and give the solver the wells apart or within the matrix.");
+  command_line.add("--spacing", "NX NY", &scenario.spacing, "The columns of one five-spot. The default is 60 220.");
   scenario.add_flags(command_line);
   command_line.add_settings(settings);
   return cli::run_program(argc, argv, command_line, [&] {

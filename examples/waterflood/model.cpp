@@ -106,8 +106,8 @@ struct Equation {
 
 }  // namespace
 
-Model::Model(const Rock& rock, WellControl control, const std::shared_ptr<const Communicator>& ranks)
-    : wells_(rock, control, ExecutionSpace()),
+Model::Model(const Rock& rock, const WellPlan& plan, const std::shared_ptr<const Communicator>& ranks)
+    : wells_(rock, plan, ExecutionSpace()),
       stencil_(seven_point_stencil(rock.tile, wells_.joined_cells(rock.tile.owned()))),
       jacobian_(phases, stencil_.offsets, stencil_.columns, make_halo(rock.tile, ranks)),
       cells_(make_cells(rock, jacobian_.space())),
@@ -170,9 +170,6 @@ void Model::correct(const Vector<const double>& x) {
         const double floor = producer_pressure(cells(i).depth), before = state(i).pressure;
         double pressure = before - share * x(2 * i + 1);
         if (before > floor) pressure = larger(pressure, floor);
-        // Likewise a rising one, where injectors on rate control close.
-        const double ceiling = injector_pressure(cells(i).depth);
-        if (rate_control && before < ceiling) pressure = smaller(pressure, ceiling);
         state(i) = {clamped(state(i).water_saturation - change, 0, 1), pressure};
       });
   jacobian_.halo().update_ghosts(jacobian_.space(), reinterpret_cast<double*>(state.data()), 2);

@@ -18,7 +18,7 @@ class Model {
   };
 
   /// Starts from a partly swept reservoir with its oil at rest.
-  explicit Model(const Rock& rock, WellControl control = WellControl::fixed,
+  explicit Model(const Rock& rock, const WellPlan& plan = {},
                  const std::shared_ptr<const Communicator>& ranks = serial_communicator());
 
   /// Makes the current state the start of a time step.

@@ -38,11 +38,21 @@ Rock Scenario::rock(const Grid& grid, const Communicator& ranks) const {
   return std::move(*own);
 }
 
-WellControl Scenario::well_control() const {
-  if (wells == "fixed") return WellControl::fixed;
-  if (wells == "operator") return WellControl::rate_operator;
-  if (wells != "assembled") fail("--wells is '", wells, "', but must be one of fixed, operator, assembled");
-  return WellControl::rate_assembled;
+WellPlan Scenario::well_plan() const {
+  WellPlan plan;
+  if (wells == "operator") {
+    plan.control = WellControl::rate_operator;
+  } else if (wells == "assembled") {
+    plan.control = WellControl::rate_assembled;
+  } else if (wells != "fixed") {
+    fail("--wells is '", wells, "', but must be one of fixed, operator, assembled");
+  }
+  if (spacing.empty()) return plan;
+  const auto fits = [](int columns) { return columns >= 4 && columns <= 10000; };
+  if (spacing.size() != 2 || !fits(spacing[0]) || !fits(spacing[1]))
+    fail("--spacing takes two numbers, NX NY, from 4 to 10000");
+  plan.spacing = {spacing[0], spacing[1]};
+  return plan;
 }
 
 Schedule Scenario::schedule() const { return days.empty() ? Schedule() : Schedule{positive_numbers(days, "--days")}; }

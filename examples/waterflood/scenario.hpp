@@ -13,14 +13,15 @@ struct Scenario {
   Geology geology;
   std::string days;  ///< The time steps, separated by commas. If empty, those of Schedule.
   std::string wells = "fixed";
+  std::vector<int> spacing = {};  ///< If empty, SPE10's.
 
   /// Adds --seed, --anisotropy and --days.
   void add_flags(cli::CommandLine& command_line);
 
   /// Collective. This rank's tile. Throws, before any long work, if the flood cannot fit in the machine's memory.
   Rock rock(const Grid& grid, const Communicator& ranks = *serial_communicator()) const;
-  /// Throws unless `wells` is fixed, operator or assembled.
-  WellControl well_control() const;
+  /// Throws for bad `wells` or `spacing`.
+  WellPlan well_plan() const;
   Schedule schedule() const;
 };
 

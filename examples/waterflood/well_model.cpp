@@ -5,32 +5,37 @@ namespace breccia::waterflood {
 
 namespace {
 
-/// A perforation's rate is conductance * max(its drive - the well's drive, 0). A drive is how far a
+/// A perforation's rate is its conductance * (its drive - the well's drive). A drive is how far a
 /// pressure lies within the well's limit, so that one rule serves injectors and producers.
 struct Perforation {
-  Dual conductances[phases];  // for each phase that flows
   Dual drive;
+  Dual forward[phases];  // the conductance of each phase, the way that the well is meant to flow
+  Dual back[phases];
+
+  Dual conductance(int phase, double well_drive) const { return (drive.value >= well_drive ? forward : back)[phase]; }
 };
 
 Perforation perforate(const Borehole& well, int layer, State state) {
-  const double index = well.indices[layer];
+  const double index = well.indices[layer], depth = layer_depth(layer);
   if (!well.injector)
-    return {{index * mobility(water, state), index * mobility(oil, state)},
-            {state.pressure - producer_pressure(layer_depth(layer)), 0, 1}};
-  // The rock at an injector counts as flooded. With the cell's own mobility, water would draw in more
-  // water, and Newton's method would wander in small cells.
-  return {{index * mobility(water, {1, state.pressure}), {}},
-          {injector_pressure(layer_depth(layer)) - state.pressure, 0, -1}};
+    return {{state.pressure - producer_pressure(depth), 0, 1},
+            {index * mobility(water, state), index * mobility(oil, state)},
+            {}};
+  // The rock at an injector counts as flooded, and water may cross between its layers. Otherwise Newton's
+  // method wanders: water would draw in more water, and perforations would open and close in turn.
+  return {{injector_pressure(depth) - state.pressure, 0, -1},
+          {index * mobility(water, {1, state.pressure}), {}},
+          {index * mobility(water, state), {}}};
 }
 
-/// The drive at which the well meets its rate. Each pass closes the perforations that would flow back.
+/// The drive at which the well meets its rate. The rate is convex in it, so Newton's steps rise to it.
 double meet_rate(const std::vector<Perforation>& perforations, double rate) {
   for (double drive = -HUGE_VAL;;) {
     double conductance = 0, flow = 0;
     for (const Perforation& each : perforations) {
-      const double open = each.drive.value > drive ? (each.conductances[water] + each.conductances[oil]).value : 0;
-      conductance += open;
-      flow += open * each.drive.value;
+      const double both = (each.conductance(water, drive) + each.conductance(oil, drive)).value;
+      conductance += both;
+      flow += both * each.drive.value;
     }
     const double next = (flow - rate) / conductance;
     if (!(next > drive)) return drive;
@@ -58,8 +63,8 @@ Well evaluate_well(const Borehole& borehole, Mode mode, const State* states, std
   Well well{1, borehole.cells, {}, {}, {on_rate ? 0.0 : 1.0}};
   for (const Perforation& each : perforations) {
     Dual total{};
-    for (const Dual& open : each.conductances) {
-      const Dual conductance = each.drive.value >= drive ? open : Dual{}, flow = conductance * (each.drive - drive);
+    for (const int phase : {water, oil}) {
+      const Dual conductance = each.conductance(phase, drive), flow = conductance * (each.drive - drive);
       outflows.push_back(sign * flow);
       well.c.push_back(-sign * conductance.value);
       if (!on_rate) continue;

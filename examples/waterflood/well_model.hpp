@@ -12,6 +12,11 @@ enum class WellControl {
   rate_assembled,  ///< The same, with the wells eliminated into the Jacobian.
 };
 
+struct WellPlan {
+  WellControl control = WellControl::fixed;
+  Spacing spacing = {};
+};
+
 enum class Mode {
   shared_rate,  ///< An injector without a pressure.
   rate,         ///< Within the limit on its pressure.

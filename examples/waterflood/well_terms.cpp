@@ -8,14 +8,15 @@ constexpr int free_corrections = 6;
 
 }  // namespace
 
-WellTerms::WellTerms(const Rock& rock, WellControl control, const ExecutionSpace& space)
-    : control_(control), boreholes_(five_spot_wells(rock)) {
+WellTerms::WellTerms(const Rock& rock, const WellPlan& plan, const ExecutionSpace& space)
+    : control_(plan.control), boreholes_(five_spot_wells(rock, plan.spacing)) {
   std::vector<int> cells;
   for (const Borehole& well : boreholes_) cells.insert(cells.end(), well.cells.begin(), well.cells.end());
   cells_ = to_device(space, "waterflood::perforations", cells);
   states_ = allocate<State>("waterflood::well_states", cells.size());
   device_outflows_ = allocate<Dual>("waterflood::outflows", phases * cells.size());
-  couplings_ = allocate<double>("waterflood::couplings", control == WellControl::rate_assembled ? 4 * cells.size() : 0);
+  couplings_ =
+      allocate<double>("waterflood::couplings", control_ == WellControl::rate_assembled ? 4 * cells.size() : 0);
 }
 
 void WellTerms::begin_step() {

@@ -9,7 +9,7 @@ namespace breccia::waterflood {
 /// the states of the perforated cells alone.
 class WellTerms {
  public:
-  WellTerms(const Rock& rock, WellControl control, const ExecutionSpace& space);
+  WellTerms(const Rock& rock, const WellPlan& plan, const ExecutionSpace& space);
 
   WellControl control() const { return control_; }
   /// Which owned cells need their whole column in the Jacobian's pattern; empty if none.

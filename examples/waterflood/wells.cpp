@@ -21,22 +21,24 @@ int middle(const Interval& columns) { return columns.begin + std::max(columns.si
 
 }  // namespace
 
-std::vector<Borehole> five_spot_wells(const Rock& rock) {
+std::vector<Borehole> five_spot_wells(const Rock& rock, const Spacing& spacing) {
   const Grid& grid = rock.tile.grid();
   const double equivalent_radius = 0.14 * std::hypot(cell_dx, cell_dy);
   const double index_per_kx = 2 * M_PI * millidarcy * cell_dz / std::log(equivalent_radius / wellbore_radius);
+  const double rate =
+      injection_per_layer * grid.nz * (double(spacing.nx) * spacing.ny / (spe10_grid.nx * spe10_grid.ny));
   std::vector<Borehole> wells;
   const auto drill = [&](int x, int y, bool injector) {
     if (!rock.tile.owns(x, y)) return;
-    Borehole well{injector, injection_per_layer * grid.nz / (injector ? 1 : 4), {}, {}};
+    Borehole well{injector, rate / (injector ? 1 : 4), {}, {}};
     for (int z = 0; z < grid.nz; ++z) {
       well.cells.push_back(rock.tile.cell(x, y, z));
       well.indices.push_back(index_per_kx * rock.kx[well.cells.back()]);
     }
     wells.push_back(well);
   };
-  for (const Interval& along_y : divide(grid.ny, spe10_grid.ny))
-    for (const Interval& along_x : divide(grid.nx, spe10_grid.nx)) {
+  for (const Interval& along_y : divide(grid.ny, spacing.ny))
+    for (const Interval& along_x : divide(grid.nx, spacing.nx)) {
       drill(middle(along_x), middle(along_y), true);
       for (const int y : {along_y.begin, along_y.end - 1})
         for (const int x : {along_x.begin, along_x.end - 1}) drill(x, y, false);

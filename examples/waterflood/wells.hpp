@@ -5,6 +5,12 @@
 
 namespace breccia::waterflood {
 
+/// The columns of one five-spot.
+struct Spacing {
+  int nx = spe10_grid.nx;
+  int ny = spe10_grid.ny;
+};
+
 /// A vertical well that is open in every layer.
 struct Borehole {
   bool injector;
@@ -13,9 +19,9 @@ struct Borehole {
   std::vector<double> indices;  ///< Peaceman's, in m^3.
 };
 
-/// Those that lie in the rock's tile. The field is divided into five-spots of about SPE10's 60 x 220
-/// columns, each with a producer in every corner and an injector in the middle. An injector delivers
-/// SPE10's rate per layer, and each producer aims at a quarter of it. So a larger grid repeats the same flood.
-std::vector<Borehole> five_spot_wells(const Rock& rock);
+/// Those that lie in the rock's tile. The field is divided into five-spots of about that spacing, each
+/// with a producer in every corner and an injector in the middle. An injector delivers SPE10's rate for
+/// its layers and spacing, and each producer aims at a quarter of it. So a larger grid repeats the same flood.
+std::vector<Borehole> five_spot_wells(const Rock& rock, const Spacing& spacing = {});
 
 }  // namespace breccia::waterflood

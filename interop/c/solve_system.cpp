@@ -1,4 +1,5 @@
 // The one-call form.
+#include <breccia/core/host_threads.hpp>
 #include <breccia/interop/c/handles.hpp>
 
 namespace breccia::c {
@@ -14,7 +15,7 @@ bool same(std::optional<Reducer>& reducer, Span<const int> given, const Indices&
     return reducer->run<Combine::max, 1>("breccia::compare_pattern", own.size(), differs)[0] == 0;
   }
   if (on_gpu && host_copy.empty()) host_copy = to_host(ExecutionSpace(), own);
-  return std::equal(theirs, theirs + given.size(), on_gpu ? host_copy.data() : own.data());
+  return equal_with_threads(theirs, on_gpu ? host_copy.data() : own.data(), given.size());
 }
 
 /// How the system's pattern differs from the one that was analysed; empty if it does not.

@@ -20,7 +20,7 @@ History flood(Model& model, const Schedule& schedule = {}) {
 
 void expect_finite_differences(WellControl control) {
   const Grid grid{7, 6, 4};
-  Model model(generate_rock(grid), control);
+  Model model(generate_rock(grid), {control});
   correct(model, random_correction(grid.cells(), 0.2, 300 * psi, 1));
   correct(model, random_correction(grid.cells(), 0.2, 300 * psi, 2));
   const std::vector<State> state = to_host(ExecutionSpace(), model.state());
@@ -57,7 +57,7 @@ TEST(Model, JacobianMatchesFiniteDifferences) {
 TEST(Model, WellsOnRateControlMeetTheirTargets) {
   const Grid grid{5, 5, 6};
   Model model(Rock{grid, std::vector(150, 500.0f), std::vector(150, 50.0f), std::vector(150, 0.2f)},
-              WellControl::rate_operator);
+              {WellControl::rate_operator});
   correct(model, random_correction(grid.cells(), 0.1, 300 * psi, 1));
   model.assemble(day);
   EXPECT_GT(model.net_production(oil), 0);
@@ -68,7 +68,7 @@ TEST(Flood, IsTheSameWithWellsApartOrAssembledAndOnAnyNumberOfRanks) {
   const auto oil_produced = [](const Grid& grid, WellControl control, int count) {
     double produced = 0;
     test::on_ranks(count, [&](const std::shared_ptr<const Communicator>& ranks) {
-      Model model(generate_rock(Tile(grid, ranks->rank(), count)), control, ranks);
+      Model model(generate_rock(Tile(grid, ranks->rank(), count)), {control, {6, 8}}, ranks);
       const History history = flood(model, {{0.5, 2}, 1e-7});
       EXPECT_EQ(history.failure, "");
       produced = history.net_produced[oil];

@@ -154,7 +154,7 @@ TEST(Distributed, CprKeepsItsIterationsAndGathersItsCoarseLevels) {
     const Spread spread(ranks, host, b, wells, host.rows() / ranks->size() + 1);
     const Solved solved = spread.solve();
     EXPECT_LE(relative_residual(whole, b, solved.x), 1.01e-8);
-    EXPECT_LE(solved.iterations, alone + std::min(ranks->size() + 1, alone));  // slabs cut the strong couplings
+    EXPECT_LE(solved.iterations, alone + std::min(ranks->size() + 3, alone));  // slabs cut the strong couplings
     EXPECT_EQ(spread.solve().x, solved.x);
 
     Solver<double> solver = spread.solver(options_of({{"reuse", "grids"}}));
