@@ -87,6 +87,44 @@ struct Links {
   }
 };
 
+/// The block column sums of -C^T inv(D) B. The wells' stages are run backwards, which applies their
+/// transpose, to the sums of the rows of C.
+std::vector<double> sum_columns(const ExecutionSpace& space, const WellLayout& layout, const Links& links,
+                                const Assignments& list, const std::vector<int>& well_stages, int b) {
+  const std::size_t stride = layout.unknowns.extent();
+  std::vector<double> v(3 * stride * b), sums(layout.cells.size() * b * b);
+  const auto share = [&](std::size_t first, bool to_home) {
+    if (!layout.shared) return;
+    const Vector<double> moved = to_device(space, "well_sums", v);
+    to_home ? layout.unknowns.add_to_owners(space, moved.data() + first * b, b)
+            : layout.unknowns.update_ghosts(space, moved.data() + first * b, b);
+    v = to_host(space, moved);
+  };
+  // Calls `pass(source, component, value)` for the terms of the stages [first, last), last first.
+  const auto reverse = [&](int first, int last, const auto& pass) {
+    for (int row = list.stages[last] - 1; row >= list.stages[first]; --row)
+      for (int k = list.offsets[row]; k < list.offsets[row + 1]; ++k)
+        for (int r = 0; r < b; ++r)
+          pass(std::size_t(list.sources[k]), r, list.coefficients[k] * v[std::size_t(list.targets[row]) * b + r]);
+  };
+  for (std::size_t k = 0; k < links.values.size(); ++k)
+    v[(2 * stride + links.unknowns[k / b]) * b + k % b] += links.values[k];
+  share(2 * stride, true);
+  for (std::size_t w = 0; w + 1 < well_stages.size(); ++w)
+    reverse(well_stages[w] + 1, well_stages[w + 1],
+            [&](std::size_t source, int r, double value) { v[source * b + r] += value; });
+  share(0, false);
+  std::size_t place = 0;
+  for (std::size_t w = 0; w + 1 < well_stages.size(); ++w)
+    reverse(well_stages[w], well_stages[w] + 1, [&](std::size_t source, int r, double value) {
+      const int cell = int(source / b);
+      if (layout.cells[place] != cell)
+        place = std::lower_bound(layout.cells.begin(), layout.cells.end(), cell) - layout.cells.begin();
+      sums[(place * b + r) * b + source % b] += value;
+    });
+  return sums;
+}
+
 /// Copies the parts end to end into `storage`, in one transfer, and points to each.
 template <class T>
 void upload(const ExecutionSpace& space, Vector<T>& storage,
@@ -130,12 +168,13 @@ void Wells::assign(std::vector<Well> wells) {
   std::vector<int> well_stages;
   communicator.together([&] { list = compile(wells, *layout, block_size_, well_stages); });
   const Links links(wells, *layout, block_size_);
+  const std::vector<double> sums = sum_columns(space_, *layout, links, list, well_stages, block_size_);
 
   // Nothing is replaced until all memory is there.
   const Indices indices =
       with_room(indices_, well_stages.size() + list.stages.size() + 2 * list.offsets.size() + list.sources.size() +
                               2 * layout->cell_contacts.size() + links.offsets.size() + links.unknowns.size());
-  const Vector<double> values = with_room(values_, list.coefficients.size() + links.values.size());
+  const Vector<double> values = with_room(values_, list.coefficients.size() + links.values.size() + sums.size());
   work_ = with_room(work_, 3 * std::size_t(stride));
   upload<int>(space_, indices_ = indices,
               {{&well_stages, &program_.well_stages},
@@ -148,7 +187,9 @@ void Wells::assign(std::vector<Well> wells) {
                {&links.offsets, &contacts_.contact_links},
                {&links.unknowns, &contacts_.link_unknowns}});
   upload<double>(space_, values_ = values,
-                 {{&list.coefficients, &program_.coefficients}, {&links.values, &contacts_.link_values}});
+                 {{&list.coefficients, &program_.coefficients},
+                  {&links.values, &contacts_.link_values},
+                  {&sums, &contacts_.column_sums}});
   program_.v = work_.data();
   contacts_.count = int(layout->cells.size());
   contacts_.block_size = block_size_;

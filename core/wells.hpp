@@ -19,6 +19,8 @@ struct WellContacts {
   const int* link_unknowns = nullptr;
   const double* link_values = nullptr;
   const double* y = nullptr;
+  /// For each perforated cell, the sum of its block column of -C^T inv(D) B, over all ranks.
+  const double* column_sums = nullptr;
 
   /// Component c of C^T y, from the contacts [begin, end) of one cell.
   KOKKOS_FORCEINLINE_FUNCTION double product(int begin, int end, int c) const {

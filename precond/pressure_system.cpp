@@ -56,6 +56,9 @@ struct FormRow {
   Real* weights;
   ColumnArray<Real, B> pressure_columns;
   CsrRows<Real> matrix;
+  // If set, the rows are these cells, whose column sums the wells add to.
+  const int* perforated = nullptr;
+  const double* well_sums = nullptr;
 
   /// The combination of the rows of a row-major block that cancels all but the pressure column.
   KOKKOS_FORCEINLINE_FUNCTION Weights cancelling(const SmallVector<double, B * B>& block) const {
@@ -90,7 +93,7 @@ struct FormRow {
     return magnitude(net) > least_share * gross;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i) const {
+  KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i, std::int64_t item) const {
     const Scalar* const own = sums.values + std::int64_t(diagonal[i]) * B * B;
     Weights w;
     if (given != nullptr) {
@@ -104,6 +107,10 @@ struct FormRow {
       for (int e = 0; e < B * B; ++e)
         block[e] = attempt == 1 ? own[e] : remote_sums != nullptr ? remote_sums[std::int64_t(i) * B * B + e] : 0;
       if (attempt == 0) sums.add(i, block);
+      if (attempt == 0 && well_sums != nullptr) {
+        BRECCIA_UNROLL
+        for (int e = 0; e < B * B; ++e) block[e] += well_sums[item * B * B + e];
+      }
       w = cancelling(block);
       if (normalise(w, own, attempt == 0 ? 0.05 : 0)) return w;
     }
@@ -113,8 +120,9 @@ struct FormRow {
     return w;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i) const {
-    Weights w = weigh(i);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int item) const {
+    const int i = perforated != nullptr ? perforated[item] : item;
+    Weights w = weigh(i, item);
     double unit = 0;
     BRECCIA_UNROLL
     for (int c = 0; c < B; ++c) unit += w[c] * scale * sums.values[(std::int64_t(diagonal[i]) * B + c) * B + index];
@@ -220,11 +228,23 @@ void PressureSystem<Scalar, Real>::update(double scale) {
                GhostSums<Scalar, b>{sums, halo.owned(), remote_sums_.data()});
       halo.add_to_owners(a_.space(), remote_sums_.data(), b * b);
     }
-    for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(),
-             FormRow<Scalar, Real, b>{sums, remote_sums_.data(), given_.data(), a_.pattern().offsets.data(),
-                                      a_.diagonal_entries().data(), index_, !conservative_, scale, weights_.data(),
-                                      ColumnArray<Real, decltype(size)::value>(pressure_columns_), matrix_},
-             16 * b);
+    FormRow<Scalar, Real, b> form{sums,
+                                  remote_sums_.data(),
+                                  given_.data(),
+                                  a_.pattern().offsets.data(),
+                                  a_.diagonal_entries().data(),
+                                  index_,
+                                  !conservative_,
+                                  scale,
+                                  weights_.data(),
+                                  ColumnArray<Real, decltype(size)::value>(pressure_columns_),
+                                  matrix_};
+    for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(), form, 16 * b);
+    if (!wells_ || sums.offsets == nullptr) return;
+    // A well on rate control cancels its own part of A's sums. Without that the pressure system would lose mass.
+    form.perforated = wells_->contacts().cells;
+    form.well_sums = wells_->contacts().column_sums;
+    for_each("breccia::cpr_form_perforated", a_.space(), wells_->contacts().count, form, 16 * b);
   });
   if (wells_) wells_->update(index_, scale, weights_.data(), matrix_, pressure_columns_);
 }

@@ -11,7 +11,7 @@ namespace breccia {
 /// its other unknowns, and then only their pressure terms. The diagonal is made positive.
 ///
 /// The weights are the caller's or, with `column_sums`, cancel those unknowns in the cell's block
-/// column sum, which approximates true-IMPES. Otherwise, or where they give no usable pressure
+/// column sum, wells included, which approximates true-IMPES. Otherwise, or where they give no usable pressure
 /// equation, they cancel them in the diagonal block (quasi-IMPES). Sums are formed in double and
 /// rounded once. Each well adds a row after those of the cells.
 ///

@@ -22,6 +22,7 @@ class WellPressure {
   /// diagonal, and then one for each contact on any rank; away from its home rank, the diagonal alone.
   const Pattern& pattern() const { return pattern_; }
   const Halo& halo() const { return halo_; }
+  const WellContacts& contacts() const { return wells_.contacts(); }
 
   /// Fills in the wells' entries of the matrix and, in the cells' rows, the columns behind them.
   void update(int pressure_index, double scale, const Real* weights, const Csr<Real>& matrix,

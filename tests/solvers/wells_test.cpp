@@ -23,6 +23,18 @@ Solved solve_with(Solver<Scalar>& solver, HostMatrix host, const std::vector<Wel
   return solved;
 }
 
+void expect_column_sums(const Wells& applied, HostMatrix host, const std::vector<Well>& wells) {
+  const std::size_t b = host.block_size;
+  host.values.assign(host.values.size(), 0);
+  Values all(host.rows() * b * b), expected;
+  assembled(host, wells).for_each([&](int i, int j, double value) { all[(j / b * b + i % b) * b + j % b] += value; });
+  for (const int cell : applied.layout()->cells)
+    for (std::size_t e = 0; e < b * b; ++e) expected.push_back(all[cell * b * b + e]);
+  Values sums(expected.size());
+  Kokkos::deep_copy(wrap(sums.data(), sums.size()), wrap<MemorySpace>(applied.contacts().column_sums, sums.size()));
+  EXPECT_LT(relative_error(sums, expected), 1e-12);
+}
+
 TYPED_TEST(WithWells, TheOperatorEqualsTheAssembledMatrix) {
   for (const int block_size : block_sizes) {
     HostMatrix host = random_matrix(300, block_size, 1);
@@ -38,6 +50,7 @@ TYPED_TEST(WithWells, TheOperatorEqualsTheAssembledMatrix) {
     const Values expected = multiply(assembled(host, wells), x);
     EXPECT_LT(relative_error(download(y), expected), rounding<TypeParam>) << "block size " << block_size;
     EXPECT_GT(relative_error(multiply(host, x), expected), 1e-4);
+    expect_column_sums(system.wells, host, wells);
   }
 }
 
