@@ -1,5 +1,6 @@
 #include <breccia/core/backend.hpp>
 #include <breccia/core/error.hpp>
+#include <breccia/core/pinning.hpp>
 
 namespace breccia {
 
@@ -72,6 +73,29 @@ int gpu_count() {
 #endif
   return count;
 }
+
+#if defined(KOKKOS_ENABLE_CUDA)
+void pin(const void* address, std::size_t bytes) {
+  if (bytes > 0 && cudaHostRegister(const_cast<void*>(address), bytes, cudaHostRegisterDefault) != cudaSuccess)
+    fail("cannot pin ", bytes, " bytes: ", cudaGetErrorString(cudaGetLastError()));
+}
+void unpin(const void* address) {
+  if (is_pinned(address) && cudaHostUnregister(const_cast<void*>(address)) != cudaSuccess)
+    fail("cannot unpin: ", cudaGetErrorString(cudaGetLastError()));
+}
+#elif defined(KOKKOS_ENABLE_HIP)
+void pin(const void* address, std::size_t bytes) {
+  if (bytes > 0 && hipHostRegister(const_cast<void*>(address), bytes, hipHostRegisterDefault) != hipSuccess)
+    fail("cannot pin ", bytes, " bytes: ", hipGetErrorString(hipGetLastError()));
+}
+void unpin(const void* address) {
+  if (is_pinned(address) && hipHostUnregister(const_cast<void*>(address)) != hipSuccess)
+    fail("cannot unpin: ", hipGetErrorString(hipGetLastError()));
+}
+#else
+void pin(const void* /*address*/, std::size_t /*bytes*/) {}
+void unpin(const void* /*address*/) {}
+#endif
 
 bool is_pinned([[maybe_unused]] const void* address) {
 #if defined(KOKKOS_ENABLE_CUDA)

@@ -12,7 +12,7 @@ void check(breccia_code code) {
 
 class CApi final : public Contender {
  public:
-  CApi(const BlockMatrix<double>& matrix, const Options& options)
+  CApi(const BlockMatrix<double>& matrix, const Options& options, bool pinned)
       : matrix_(matrix),
         offsets_(to_host(matrix.space(), matrix.pattern().offsets)),
         columns_(to_host(matrix.space(), matrix.pattern().columns)),
@@ -27,6 +27,13 @@ class CApi final : public Contender {
     check(breccia_solver_create(&solver, nullptr, nullptr, keys));
     solver_.reset(solver, breccia_solver_destroy);
     breccia_options_destroy(keys);
+    for (const auto* array : {&values_, &rhs_, &x_})
+      if (pinned) check(breccia_pin(array->data(), std::int64_t(sizeof(double) * array->size())));
+  }
+  CApi(const CApi&) = delete;
+  CApi& operator=(const CApi&) = delete;
+  ~CApi() override {
+    for (const auto* array : {&values_, &rhs_, &x_}) breccia_unpin(array->data());
   }
 
   void load(const Vector<double>& rhs) override {
@@ -55,8 +62,10 @@ class CApi final : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_c_api(const BlockMatrix<double>& matrix, const Options& options) {
-  return std::make_unique<CApi>(matrix, options);
+Entrant c_entrant(bool pinned) {
+  return {pinned ? "c-pinned" : "c", [=](const BlockMatrix<double>& matrix, const Options& options) {
+            return std::make_unique<CApi>(matrix, options, pinned);
+          }};
 }
 
 }  // namespace breccia::perf

@@ -34,7 +34,8 @@ std::unique_ptr<Contender> make_natural_ilu(const BlockMatrix<double>& matrix, O
 }
 
 std::vector<Entrant> entrants() {
-  std::vector<Entrant> all{{"breccia", make_ours, true}, {"ilu0", make_natural_ilu, true}, {"c", make_c_api}};
+  std::vector<Entrant> all{
+      {"breccia", make_ours, true}, {"ilu0", make_natural_ilu, true}, c_entrant(false), c_entrant(true)};
 #ifdef BRECCIA_PERF_CUSPARSE
   all.push_back({"cusparse", make_cusparse_ilu});
 #endif

@@ -95,7 +95,7 @@ int main(int argc, char** argv) {
                             "kernels          block products on the SPE10 pattern");
   command_line.add("--solvers", "LIST", &arguments.solvers,
                    text("Any of ", perf::all_entrants(), ". The default is ", arguments.solvers,
-                        ".\nc is breccia's C API on host arrays, transfers included."
+                        ".\nc is breccia's C API on host arrays, transfers included, and c-pinned pins them."
                         "\nilu0 is breccia's ILU0 in natural order under BiCGStab, and cusparse is cuSPARSE's.\n"
                         "opm is OPM's CPR with quasi-IMPES weights, opm-sums takes them from column sums,\nand "
                         "opm-plain also leaves coarse corrections unscaled."));

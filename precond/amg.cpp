@@ -101,7 +101,7 @@ Amg<Real>::Amg(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo
       descent_(descent),
       kernels_only_(!halo.distributed()),
       scratch_(std::move(scratch)),
-      drift_(space, a, halo) {
+      drift_(space, a, halo, descent.wells) {
   levels_.emplace_back(space, a, halo, cycle.transposed);
   while (add_level()) update_transfer(space_, transfers_.size() - 1);
   update_solvers(space_);

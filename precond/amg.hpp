@@ -26,6 +26,7 @@ struct Cycle {
 struct Descent {
   int depth = 0;   ///< The levels above.
   int stride = 1;  ///< Only every so many ranks have rows.
+  int wells = 0;   ///< This rank's last rows, if they are those of wells.
 };
 
 /// Classical algebraic multigrid for a scalar matrix with a positive diagonal: a V-cycle with Jacobi

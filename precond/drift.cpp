@@ -13,6 +13,8 @@ constexpr double sum_limit = 0.4;  // a time step that has doubled is just withi
 // Rows that grow this much, as when a fault or a well opens, cost iterations however few they are.
 constexpr int jump = 30;
 constexpr int jumps_limit = 10;
+// So does one well that changes its control, or its strength threefold.
+constexpr double hub_limit = 0.5;
 
 enum Measure { size_since_build, size_since_refresh, sum_since_refresh, jumps_since_refresh, measures };
 
@@ -37,8 +39,9 @@ KOKKOS_FORCEINLINE_FUNCTION Real change(Real now, Real then, Real noise) {
 }  // namespace
 
 template <class Real>
-Drift<Real>::Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo)
+Drift<Real>::Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, int hubs)
     : a_(a),
+      first_hub_(halo.owned() - hubs),
       global_rows_(double(halo.global_rows())),
       reducer_(space, halo.communicator()),
       built_sizes_(allocate<Real>("amg_drift", halo.owned())),
@@ -67,11 +70,14 @@ Reuse Drift<Real>::advice() const {
   const Real* const built_sizes = built_sizes_.data();
   const Real* const sizes = sizes_.data();
   const Real* const sums = sums_.data();
+  const int first_hub = first_hub_;
   const auto compare = KOKKOS_LAMBDA(std::int64_t i) {
     const RowMeasures<Real> row(a, i);
-    return SmallVector<double, measures>{
-        {change(row.size, built_sizes[i], Real(0)), change(row.size, sizes[i], Real(0)),
-         change(row.sum, sums[i], Real(1e-5) * row.size), row.size <= jump * sizes[i] ? 0.0 : 1.0}};
+    const Real in_size = change(row.size, sizes[i], Real(0)), in_sum = change(row.sum, sums[i], Real(1e-5) * row.size);
+    const double jumps = i >= first_hub && larger(in_size, in_sum) > hub_limit ? jumps_limit + 1
+                         : row.size <= jump * sizes[i]                         ? 0
+                                                                               : 1;
+    return SmallVector<double, measures>{{change(row.size, built_sizes[i], Real(0)), in_size, in_sum, jumps}};
   };
   const auto total = reducer_.run<Combine::sum, measures>("breccia::amg_drift", a_.pattern.rows, compare);
   if (total[size_since_build] > size_limit_for_grids * global_rows_) return Reuse::nothing;

@@ -12,7 +12,8 @@ template <class Real>
 class Drift {
  public:
   /// Shares A's values, and takes the current ones as those of the grids and the coarse matrices.
-  Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo);
+  /// The last `hubs` rows each count for many, as a well does.
+  Drift(const ExecutionSpace& space, const Csr<Real>& a, const Halo& halo, int hubs);
 
   /// Collective. The most that suits A's current values.
   Reuse advice() const;
@@ -21,6 +22,7 @@ class Drift {
 
  private:
   Csr<Real> a_;
+  int first_hub_;
   double global_rows_;
   Reducer reducer_;
   // A row's size is the sum of its magnitudes, which is how the matrix acts on rough errors. Its

@@ -149,6 +149,17 @@ struct ProductEntry {
   }
 };
 
+/// Gives each entry a thread, which finds its row. A well makes a few rows a hundred times the mean.
+template <class Body>
+struct AnyEntry {
+  const int* offsets;
+  int rows;
+  Body body;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int entry) const {
+    if (entry < offsets[rows]) body(first_above(offsets, 0, rows, entry) - 1, entry);  // the rest are ghosts'
+  }
+};
+
 /// The values of A B on its known pattern. `dense` has a dense row for each host thread.
 template <class Real, class Factor>
 void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& left, const Factor& b,
@@ -156,7 +167,12 @@ void multiply(const char* label, const ExecutionSpace& space, const Csr<Real>& l
   const CsrRows<Real> a = left;
   const int* const columns = product.columns.data();
   if constexpr (on_gpu) {
-    for_each_entry(label, space, product, ProductEntry<Real, Factor>{a, b, columns, values});
+    using Entry = ProductEntry<Real, Factor>;
+    const Entry entry{a, b, columns, values};
+    // With so few terms, the search for the row would double the work.
+    if (std::is_same_v<Factor, SlotFactor<Real>> && left.pattern.mean_length() <= 10)
+      return for_each_entry(label, space, product, entry);
+    for_each(label, space, product.entries(), AnyEntry<Entry>{product.offsets.data(), product.rows, entry});
   } else {
     const int* const offsets = product.offsets.data();
     const auto multiply_rows = [=, size = dense_row_size(product.width)](int share, int begin, int end) {

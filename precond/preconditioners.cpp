@@ -103,7 +103,8 @@ class Staged final : public Preconditioner<Scalar> {
       if (stage) {
         pressure_->update(scale_);
         amg_.emplace(system_.space(), pressure_->matrix(), pressure_->halo(), stage->cycle,
-                     factors_ ? factors_->storage() : Vector<Real>());
+                     factors_ ? factors_->storage() : Vector<Real>(),
+                     Descent{0, 1, int(stage->system->wells.list().size())});
       }
     }
     return {stage ? reuse : std::min(reuse, Reuse::structure),

@@ -123,6 +123,7 @@ Model::Model(const Rock& rock, const WellPlan& plan, const std::shared_ptr<const
 void Model::begin_step() {
   wells_.begin_step();
   imbalances_.clear();
+  share_ = 1;
   const auto state = state_;
   const auto start_content = start_content_;
   for_each(
@@ -159,9 +160,10 @@ void Model::correct(const Vector<const double>& x) {
   const auto state = state_;
   wells_.corrected();
   const bool rate_control = wells_.control() != WellControl::fixed;
-  // Half a step breaks a cycle in which perforations open and close in turn.
+  // Shorter steps break a cycle in which perforations open and close in turn.
   const std::size_t steps = imbalances_.size();
-  const double share = rate_control && steps > 3 && imbalances_[steps - 1] > 0.9 * imbalances_[steps - 3] ? 0.5 : 1;
+  const bool cycles = rate_control && steps > 3 && imbalances_[steps - 1] > 0.9 * imbalances_[steps - 3];
+  const double share = share_ = cycles ? larger(0.6 * share_, 0.2) : smaller(share_ + 0.1, 1.0);
   for_each(
       "waterflood::correct", jacobian_.space(), jacobian_.block_rows(), KOKKOS_LAMBDA(int i) {
         const double change = share * clamped(x(2 * i), -largest_saturation_change, largest_saturation_change);

@@ -54,6 +54,7 @@ class Model {
   Vector<Dual> mobility_;
   Vector<double> residual_;
   std::vector<double> imbalances_;  // of this time step
+  double share_ = 1;                // of the last correction that was taken
 };
 
 }  // namespace breccia::waterflood

@@ -82,6 +82,10 @@ typedef struct breccia_result {
 const char* breccia_message(void);
 const char* breccia_version(void);
 
+/** Lets a GPU copy a host array directly. Unpin it before it is freed. Without a GPU these do nothing. */
+breccia_code breccia_pin(const void* array, int64_t bytes);
+breccia_code breccia_unpin(const void* array);
+
 breccia_code breccia_options_create(breccia_options** options);
 breccia_code breccia_options_set(breccia_options* options, const char* key, const char* value);
 /** Like the other two destroy calls, it takes NULL. */

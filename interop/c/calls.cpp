@@ -45,6 +45,17 @@ breccia_code solve(breccia_solver* solver, bool transposed, int64_t size, const 
 
 const char* breccia_version(void) { return BRECCIA_VERSION; }
 
+breccia_code breccia_pin(const void* array, int64_t bytes) {
+  return guarded([&] {
+    start_kokkos();
+    pin(array, span<const char>("the array", array, bytes).size());
+  });
+}
+
+breccia_code breccia_unpin(const void* array) {
+  return guarded([&] { unpin(array); });
+}
+
 breccia_code breccia_options_create(breccia_options** options) {
   return guarded([&] { cleared(options) = new breccia_options; });
 }

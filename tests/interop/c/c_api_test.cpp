@@ -111,6 +111,12 @@ TEST_F(LargeCApi, HostAndDeviceArraysGiveTheSameBits) {
   ok(breccia_solve_system(make_solver().get(), &given, x_.data(), nullptr));
   EXPECT_LE(residual(), 1.01e-8);
 
+  Values pinned_x(size_);
+  ok(breccia_pin(given.values, std::int64_t(sizeof(double) * host_.values.size())));
+  ok(breccia_solve_system(make_solver().get(), &given, pinned_x.data(), nullptr));
+  ok(breccia_unpin(given.values));
+  EXPECT_EQ(pinned_x, x_);
+
   const Indices offsets = upload<int>(convert<double>(host_.offsets)),
                 columns = upload<int>(convert<double>(host_.columns));
   const auto values = upload<double>(host_.values), b = upload<double>(b_), x = upload<double>(Values(size_, NAN));
