@@ -60,6 +60,14 @@ struct EachIndex {
   }
 };
 
+/// Named, since nvcc can call through a null pointer for a lambda in a template that several files instantiate.
+template <class T>
+struct Constant {
+  T* array;
+  T value;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const { array[i] = value; }
+};
+
 }  // namespace detail
 
 /// Calls `body(share, begin, end)` on one contiguous share of [0, count) for each host thread.
@@ -94,8 +102,7 @@ void for_each(const char* label, const ExecutionSpace& space, Index count, const
 
 template <class T>
 void fill(const ExecutionSpace& space, const Vector<T>& vector, typename Vector<T>::value_type value) {
-  for_each(
-      "breccia::fill", space, std::int64_t(vector.size()), KOKKOS_LAMBDA(std::int64_t i) { vector(i) = value; });
+  for_each("breccia::fill", space, std::int64_t(vector.size()), detail::Constant<T>{vector.data(), value});
 }
 
 /// A Vector that holds `value` throughout, in order on `space`.

@@ -32,16 +32,9 @@ Vector<T> allocate_large(const std::string& label, std::int64_t size) {
 }
 
 template <class T>
-struct Constant {
-  T* array;
-  T value;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const { array[i] = value; }
-};
-
-template <class T>
 Vector<T> filled_large(const ExecutionSpace& space, const std::string& label, std::int64_t size, T value) {
   Vector<T> vector = allocate_large<T>(label, size);
-  for_each("breccia::fill", space, size, Constant<T>{vector.data(), value});
+  fill(space, vector, value);
   return vector;
 }
 
