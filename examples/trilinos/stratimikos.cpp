@@ -20,6 +20,7 @@ bool run(const char* file) {
   const auto x = Teuchos::rcp(new example::Vector(a->getDomainMap()));
   b->putScalar(1);
 
+  bool all_converged = true;
   for (const double time_step : {1.0, 2.0, 4.0}) {
     example::assemble(*a, time_step);
     Thyra::initializeOp(*factory, Thyra::createConstLinearOp(Teuchos::RCP<const Tpetra::Operator<double>>(a)),
@@ -29,9 +30,9 @@ bool run(const char* file) {
     const double residual = example::relative_residual(*a, *b, *x);
     if (a->getComm()->getRank() == 0)
       std::printf("%s, residual %.1e\n", Thyra::toString(status.solveStatus).c_str(), residual);
-    if (status.solveStatus != Thyra::SOLVE_STATUS_CONVERGED) return false;
+    all_converged = all_converged && status.solveStatus == Thyra::SOLVE_STATUS_CONVERGED;
   }
-  return true;
+  return all_converged;
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ struct Inverse::State {
   Vector<double> input, output;  // for columns that cannot be used where they are
 };
 
-Inverse::Inverse(const Teuchos::RCP<const RowMatrix>& matrix, std::optional<int> block_size)
-    : matrix_(matrix), block_size_(block_size) {}
+Inverse::Inverse(Teuchos::RCP<const RowMatrix> matrix, std::optional<int> block_size)
+    : matrix_(std::move(matrix)), block_size_(block_size) {}
 
 Inverse::~Inverse() = default;
 

@@ -18,7 +18,7 @@ namespace breccia::trilinos {
 class Inverse : public Ifpack2::Preconditioner<double>, public Ifpack2::Details::CanChangeMatrix<RowMatrix> {
  public:
   /// A block of a CrsMatrix is `block_size` consecutive global ids. The parameter of that name overrides it.
-  explicit Inverse(const Teuchos::RCP<const RowMatrix>& matrix, std::optional<int> block_size = std::nullopt);
+  explicit Inverse(Teuchos::RCP<const RowMatrix> matrix, std::optional<int> block_size = std::nullopt);
   ~Inverse() override;
 
   /// See `valid_parameters`; those left out take their defaults. A change undoes `initialize`.
