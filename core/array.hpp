@@ -5,6 +5,7 @@
 #include <breccia/core/error.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,14 @@ Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged> wrap(T* data, std::size_t size)
   return Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged>(data, size);
 }
 
-/// A Vector whose entries are not initialised.
+/// A Vector whose entries are not initialised. Throws std::bad_alloc if there is no room.
 template <class T>
 Vector<T> allocate(const std::string& label, std::size_t size) {
-  return Vector<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::" + label), size);
+  try {
+    return Vector<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::" + label), size);
+  } catch (const std::runtime_error&) {  // which is how Kokkos says so
+    throw std::bad_alloc();
+  }
 }
 
 /// Refers to a contiguous rank-1 View, on the host or the device, or to a std::vector.

@@ -66,7 +66,7 @@ void check_well(const Well& well, int index, int block_size, int block_rows) {
 
 bool is_finite(const Well& well) {
   const auto finite = [](const std::vector<double>& values) {
-    return std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
+    return std::count_if(values.begin(), values.end(), [](double value) { return !std::isfinite(value); }) == 0;
   };
   return finite(well.b) && finite(well.c) && finite(well.d);
 }

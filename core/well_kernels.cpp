@@ -7,7 +7,7 @@ namespace breccia {
 
 namespace {
 
-constexpr int well_threads = 1024;
+constexpr int well_threads = 512;
 
 template <class Scalar>
 struct Entries {
@@ -21,48 +21,56 @@ struct Uniform {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int i) const { return i % block_size == index ? 1 : 0; }
 };
 
-/// Runs the stages of one well: on a CPU with a thread, on a GPU with a team whose members share
-/// out the rows.
+/// Forms -B x for one well, and then runs its stages: on a CPU with a thread, on a GPU with a team whose
+/// members share out the rows.
 template <class Input>
 struct RunWell : Wells::Program {
+  WellContacts links;
   Input x;
   bool given;  // the inflow is added to what is there
   bool inflow;
   bool inverse;
 
-  KOKKOS_FORCEINLINE_FUNCTION int begin(int well) const { return well_stages[well] + (inflow ? 0 : 1); }
-  KOKKOS_FORCEINLINE_FUNCTION int end(int well) const {
-    return inverse ? well_stages[well + 1] : well_stages[well] + 1;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION double term(bool first, int k) const {
-    return coefficients[k] * (first ? x(sources[k]) : v[sources[k]]);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void store(bool first, int row, double sum) const {
-    v[targets[row]] = first && given ? v[targets[row]] + sum : sum;
+  /// Calls `rows(first, last, offsets, term, store)` for each set of rows that do not depend on each other.
+  template <class Rows>
+  KOKKOS_FORCEINLINE_FUNCTION void run(int well, const Rows& rows) const {
+    const auto inflow_term = [this](int k) {
+      const int link = links.by_row[k], size = links.block_size;
+      double sum = 0;
+      for (int j = 0; j < size; ++j) sum -= links.b[link * size + j] * x(links.link_cells[link] * size + j);
+      return sum;
+    };
+    const auto store_inflow = [this](int row, double sum) {
+      v[links.row_targets[row]] = given ? v[links.row_targets[row]] + sum : sum;
+    };
+    if (inflow) rows(links.well_rows[well], links.well_rows[well + 1], links.row_offsets, inflow_term, store_inflow);
+    const auto term = [this](int k) { return coefficients[k] * v[sources[k]]; };
+    const auto store = [this](int row, double sum) { v[targets[row]] = sum; };
+    for (int stage = well_stages[well]; inverse && stage < well_stages[well + 1]; ++stage)
+      rows(stages[stage], stages[stage + 1], offsets, term, store);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int well) const {
-    for (int row = stages[begin(well)]; row < stages[end(well)]; ++row) {
-      const bool first = row < stages[well_stages[well] + 1];
-      double sum = 0;
-      for (int k = offsets[row]; k < offsets[row + 1]; ++k) sum += term(first, k);
-      store(first, row, sum);
-    }
+    run(well, [](int first, int last, const int* starts, const auto& term, const auto& store) {
+      for (int row = first; row < last; ++row) {
+        double sum = 0;
+        for (int k = starts[row]; k < starts[row + 1]; ++k) sum += term(k);
+        store(row, sum);
+      }
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int well = team.league_rank();
-    for (int stage = begin(well), stop = end(well); stage < stop; ++stage) {
-      const bool first = stage == well_stages[well];
-      for (int row = stages[stage] + team.team_rank(); row < stages[stage + 1]; row += team.team_size()) {
+    run(team.league_rank(), [&](int first, int last, const int* starts, const auto& term, const auto& store) {
+      for (int row = first + team.team_rank(); row < last; row += team.team_size()) {
         double total = 0;
         Kokkos::parallel_reduce(
-            Kokkos::ThreadVectorRange(team, offsets[row], offsets[row + 1]),
-            [&](int k, double& sum) { sum += term(first, k); }, total);
-        Kokkos::single(Kokkos::PerThread(team), [&] { store(first, row, total); });
+            Kokkos::ThreadVectorRange(team, starts[row], starts[row + 1]), [&](int k, double& sum) { sum += term(k); },
+            total);
+        Kokkos::single(Kokkos::PerThread(team), [&] { store(row, total); });
       }
       team.team_barrier();
-    }
+    });
   }
 };
 
@@ -117,11 +125,11 @@ struct Residual {
 template <class Input>
 void Wells::run(const Input& x, bool given) const {
   const int wells = int(list_.size());
-  const int cost = int(values_.size()) / std::max(wells, 1) / 4;
-  if (!layout_->shared) return launch(space_, wells, cost, RunWell<Input>{program_, x, given, true, true});
-  launch(space_, wells, cost, RunWell<Input>{program_, x, given, true, false});
+  const int cost = mean_cost_ / 2;
+  if (!layout_->shared) return launch(space_, wells, cost, RunWell<Input>{program_, contacts_, x, given, true, true});
+  launch(space_, wells, cost, RunWell<Input>{program_, contacts_, x, given, true, false});
   layout_->unknowns.add_to_owners(space_, program_.v);
-  launch(space_, wells, cost, RunWell<Input>{program_, x, given, false, true});
+  launch(space_, wells, cost, RunWell<Input>{program_, contacts_, x, given, false, true});
   layout_->unknowns.update_ghosts(space_, program_.v + 2 * layout_->unknowns.extent());
 }
 

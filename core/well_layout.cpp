@@ -1,19 +1,11 @@
 #include <algorithm>
 #include <breccia/core/well_layout.hpp>
 #include <map>
+#include <numeric>
 
 namespace breccia {
 
 namespace {
-
-std::vector<std::int64_t> signature_of(const std::vector<Well>& wells) {
-  std::vector<std::int64_t> signature;
-  for (const Well& well : wells) {
-    signature.insert(signature.end(), {well.id, well.unknowns(), std::int64_t(well.cells.size())});
-    signature.insert(signature.end(), well.cells.begin(), well.cells.end());
-  }
-  return signature;
-}
 
 /// What a rank says of its part of a well.
 struct Claim {
@@ -51,12 +43,21 @@ std::map<std::int64_t, Claim> settle(const std::vector<Claim>& claims, const Com
 
 WellLayout::WellLayout(const std::vector<Well>& wells, const std::shared_ptr<const Communicator>& communicator,
                        const ExecutionSpace& space)
-    : global_wells(communicator->sum(std::int64_t(wells.size()))), signature_(signature_of(wells)) {
+    : global_wells(communicator->sum(std::int64_t(wells.size()))) {
+  for (const Well& well : wells) {
+    Well& shape = shapes_.emplace_back(Well{well.equations, well.cells});
+    shape.segment_offsets = well.segment_offsets;
+    shape.id = well.id;
+  }
   find_homes(wells, communicator, space);
-  find_contacts(wells);
+  find_links(wells, space);
 }
 
-bool WellLayout::fits(const std::vector<Well>& wells) const { return signature_of(wells) == signature_; }
+bool WellLayout::fits(const std::vector<Well>& wells) const {
+  return std::equal(wells.begin(), wells.end(), shapes_.begin(), shapes_.end(), [](const Well& v, const Well& w) {
+    return v.equations == w.equations && v.id == w.id && v.cells == w.cells && v.segment_offsets == w.segment_offsets;
+  });
+}
 
 void WellLayout::find_homes(const std::vector<Well>& wells, const std::shared_ptr<const Communicator>& communicator,
                             const ExecutionSpace& space) {
@@ -81,14 +82,30 @@ void WellLayout::find_homes(const std::vector<Well>& wells, const std::shared_pt
   unknowns = Halo(communicator, total, std::move(ghosts), space);
 }
 
-void WellLayout::find_contacts(const std::vector<Well>& wells) {
-  for (int w = 0; w < int(wells.size()); ++w)
-    for (int p = 0; p < int(wells[w].cells.size()); ++p) perforations.push_back({w, p});
-  const auto cell_of = [&](const Perforation& p) { return wells[p.well].cells[p.index]; };
-  std::stable_sort(perforations.begin(), perforations.end(),
-                   [&](const Perforation& p, const Perforation& q) { return cell_of(p) < cell_of(q); });
-  for (int k = 0; k < int(perforations.size()); ++k) {
-    const Contact contact{cell_of(perforations[k]), perforations[k].well};
+void WellLayout::find_links(const std::vector<Well>& wells, const ExecutionSpace& space) {
+  std::vector<int> link_wells, link_cells, link_unknowns, well_rows{0}, row_targets, row_offsets{0}, by_row;
+  for (int w = 0; w < int(wells.size()); ++w) {
+    const Well& well = wells[w];
+    const int n = well.equations, first_link = int(link_cells.size());
+    well.for_each_perforation([&](int p, int segment) {
+      link_wells.insert(link_wells.end(), n, w);
+      link_cells.insert(link_cells.end(), n, well.cells[p]);
+      for (int e = 0; e < n; ++e) link_unknowns.push_back(first_unknowns[w] + segment + e);
+    });
+    for (int u = 0; u < well.unknowns(); ++u) {
+      for (int p = well.segment_start(u / n); p < well.segment_start(u / n + 1); ++p)
+        by_row.push_back(first_link + p * n + u % n);
+      row_targets.push_back(first_unknowns[w] + u);
+      row_offsets.push_back(int(by_row.size()));
+    }
+    well_rows.push_back(int(row_targets.size()));
+  }
+
+  std::vector<int> by_contact(link_cells.size()), cell_contacts, contact_offsets;
+  std::iota(by_contact.begin(), by_contact.end(), 0);
+  std::stable_sort(by_contact.begin(), by_contact.end(), [&](int k, int l) { return link_cells[k] < link_cells[l]; });
+  for (int k = 0; k < int(by_contact.size()); ++k) {
+    const Contact contact{link_cells[by_contact[k]], link_wells[by_contact[k]]};
     if (cells.empty() || cells.back() != contact.cell) {
       cells.push_back(contact.cell);
       cell_contacts.push_back(int(contacts.size()));
@@ -96,10 +113,16 @@ void WellLayout::find_contacts(const std::vector<Well>& wells) {
       continue;
     }
     contacts.push_back(contact);
-    contact_perforations.push_back(k);
+    contact_offsets.push_back(k);
   }
   cell_contacts.push_back(int(contacts.size()));
-  contact_perforations.push_back(int(perforations.size()));
+  contact_offsets.push_back(int(by_contact.size()));
+
+  const auto keep = [&](const std::vector<int>& array) {
+    return arrays_.emplace_back(to_device(space, "well_links", array)).data();
+  };
+  links = {keep(link_cells), keep(link_unknowns), keep(cells),       keep(cell_contacts), keep(contact_offsets),
+           keep(by_contact), keep(well_rows),     keep(row_targets), keep(row_offsets),   keep(by_row)};
 }
 
 }  // namespace breccia

@@ -6,6 +6,23 @@
 
 namespace breccia {
 
+/// The pattern of B and C in the solver's memory. A link is a row of one of their blocks, counted through
+/// the wells, and a contact is where one well meets one cell.
+struct WellLinks {
+  const int* link_cells = nullptr;
+  const int* unknowns = nullptr;  ///< Of each link.
+
+  const int* cells = nullptr;            ///< Those that are perforated.
+  const int* cell_contacts = nullptr;    ///< Offsets into the contacts.
+  const int* contact_offsets = nullptr;  ///< Into `by_contact`.
+  const int* by_contact = nullptr;
+
+  const int* well_rows = nullptr;    ///< Offsets into the wells' equations.
+  const int* row_targets = nullptr;  ///< The unknown in use for each equation.
+  const int* row_offsets = nullptr;  ///< Into `by_row`.
+  const int* by_row = nullptr;
+};
+
 /// Where the wells meet the cells, and which rank answers for each. It lasts while their values change.
 struct WellLayout {
   WellLayout() = default;
@@ -13,17 +30,12 @@ struct WellLayout {
   WellLayout(const std::vector<Well>& wells, const std::shared_ptr<const Communicator>& communicator,
              const ExecutionSpace& space);
 
-  /// Whether these wells have the same perforations, unknowns and ids.
+  /// Whether these wells have the same perforations, equations, segments and ids.
   bool fits(const std::vector<Well>& wells) const;
 
-  /// One or more perforations of a well in a cell.
   struct Contact {
     int cell;
     int well;
-  };
-  struct Perforation {
-    int well;
-    int index;
   };
 
   std::int64_t global_wells = 0;  ///< Over all ranks; a shared well counts on each.
@@ -35,18 +47,17 @@ struct WellLayout {
   Halo unknowns;
   std::vector<int> first_unknowns;  ///< In use, of each well.
 
-  std::vector<int> cells;          ///< Those that are perforated, ascending.
-  std::vector<int> cell_contacts;  ///< Offsets into `contacts`.
-  std::vector<Contact> contacts;
-  std::vector<int> contact_perforations;  ///< Offsets into `perforations`.
-  std::vector<Perforation> perforations;
+  std::vector<int> cells;         ///< Those that are perforated, ascending.
+  std::vector<Contact> contacts;  ///< By cell.
+  WellLinks links;
 
  private:
   void find_homes(const std::vector<Well>& wells, const std::shared_ptr<const Communicator>& communicator,
                   const ExecutionSpace& space);
-  void find_contacts(const std::vector<Well>& wells);
+  void find_links(const std::vector<Well>& wells, const ExecutionSpace& space);
 
-  std::vector<std::int64_t> signature_;
+  std::vector<Well> shapes_;     // without values
+  std::vector<Indices> arrays_;  // behind `links`
 };
 
 }  // namespace breccia

@@ -9,24 +9,28 @@
 
 namespace breccia {
 
-/// C^T y, as kernels take it. A contact is where one well meets one cell.
-struct WellContacts {
+/// B and C, as kernels take them.
+struct WellContacts : WellLinks {
   int count = 0;  ///< Of perforated cells.
   int block_size = 0;
-  const int* cells = nullptr;
-  const int* cell_contacts = nullptr;  ///< Offsets into the contacts.
-  const int* contact_links = nullptr;  ///< Offsets into the links, each a row of a block of C.
-  const int* link_unknowns = nullptr;
-  const double* link_values = nullptr;
   const double* y = nullptr;
-  /// For each perforated cell, the sum of its block column of -C^T inv(D) B, over all ranks.
-  const double* column_sums = nullptr;
+  const double* weights = nullptr;  ///< inv(D)^T times the sums of the rows of C: a row for each unknown.
+  const double* b = nullptr;        ///< A row for each link.
+  const double* c = nullptr;
 
-  /// Component c of C^T y, from the contacts [begin, end) of one cell.
-  KOKKOS_FORCEINLINE_FUNCTION double product(int begin, int end, int c) const {
+  /// Component j of C^T y, from the contacts [begin, end) of one cell.
+  KOKKOS_FORCEINLINE_FUNCTION double product(int begin, int end, int j) const {
     double sum = 0;
-    for (std::int64_t k = contact_links[begin]; k < contact_links[end]; ++k)
-      sum += link_values[k * block_size + c] * y[link_unknowns[k]];
+    for (int k = contact_offsets[begin]; k < contact_offsets[end]; ++k)
+      sum += c[by_contact[k] * block_size + j] * y[unknowns[by_contact[k]]];
+    return sum;
+  }
+
+  /// Entry (i, j) of the sum of the n-th perforated cell's block column of -C^T inv(D) B, over all ranks.
+  KOKKOS_FORCEINLINE_FUNCTION double column_sum(int n, int i, int j) const {
+    double sum = 0;
+    for (int k = contact_offsets[cell_contacts[n]]; k < contact_offsets[cell_contacts[n + 1]]; ++k)
+      sum -= weights[unknowns[by_contact[k]] * block_size + i] * b[by_contact[k] * block_size + j];
     return sum;
   }
 };
@@ -64,7 +68,7 @@ class Wells {
   void residual(const BlockMatrix<Scalar>& a, const Scalar* b, const Scalar* x, double scale, Scalar* r) const;
   const WellContacts& contacts() const { return contacts_; }
 
-  /// The assignments of each well: a stage for -B x, and then those for inv(D).
+  /// The Assignments that apply each well's inv(D).
   struct Program {
     const int *well_stages, *stages, *targets, *offsets, *sources;
     const double* coefficients;
@@ -72,6 +76,21 @@ class Wells {
   };
 
  private:
+  /// Arrays that go to the solver's memory end to end, in one transfer.
+  template <class T>
+  class Store {
+   public:
+    void reserve(std::size_t size);
+    /// Returns where the part will be.
+    const T* add(const std::vector<T>& part);
+    void send(const ExecutionSpace& space);
+
+   private:
+    Kokkos::View<T*, PinnedSpace> host_;
+    Vector<T> device_;  // the same memory, without a GPU
+    std::size_t used_ = 0;
+  };
+
   template <class Input>
   void run(const Input& x, bool given) const;
 
@@ -80,8 +99,10 @@ class Wells {
   int block_size_;
   std::vector<Well> list_;
   std::shared_ptr<const WellLayout> layout_;
-  Indices indices_;  // all that program_ and contacts_ point to
-  Vector<double> values_, work_;
+  Store<int> indices_;
+  Store<double> values_;
+  Vector<double> work_;
+  int mean_cost_ = 0;  // of a well
   Program program_{};
   WellContacts contacts_;
 };

@@ -56,9 +56,7 @@ struct FormRow {
   Real* weights;
   ColumnArray<Real, B> pressure_columns;
   CsrRows<Real> matrix;
-  // If set, the rows are these cells, whose column sums the wells add to.
-  const int* perforated = nullptr;
-  const double* well_sums = nullptr;
+  WellContacts wells = {};  // if there are any, the rows are their cells
 
   /// The combination of the rows of a row-major block that cancels all but the pressure column.
   KOKKOS_FORCEINLINE_FUNCTION Weights cancelling(const SmallVector<double, B * B>& block) const {
@@ -93,7 +91,7 @@ struct FormRow {
     return magnitude(net) > least_share * gross;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i, std::int64_t item) const {
+  KOKKOS_FORCEINLINE_FUNCTION Weights weigh(int i, int item) const {
     const Scalar* const own = sums.values + std::int64_t(diagonal[i]) * B * B;
     Weights w;
     if (given != nullptr) {
@@ -107,9 +105,9 @@ struct FormRow {
       for (int e = 0; e < B * B; ++e)
         block[e] = attempt == 1 ? own[e] : remote_sums != nullptr ? remote_sums[std::int64_t(i) * B * B + e] : 0;
       if (attempt == 0) sums.add(i, block);
-      if (attempt == 0 && well_sums != nullptr) {
+      if (attempt == 0 && wells.count > 0) {
         BRECCIA_UNROLL
-        for (int e = 0; e < B * B; ++e) block[e] += well_sums[item * B * B + e];
+        for (int e = 0; e < B * B; ++e) block[e] += wells.column_sum(item, e / B, e % B);
       }
       w = cancelling(block);
       if (normalise(w, own, attempt == 0 ? 0.05 : 0)) return w;
@@ -121,7 +119,7 @@ struct FormRow {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int item) const {
-    const int i = perforated != nullptr ? perforated[item] : item;
+    const int i = wells.count > 0 ? wells.cells[item] : item;
     Weights w = weigh(i, item);
     double unit = 0;
     BRECCIA_UNROLL
@@ -242,9 +240,8 @@ void PressureSystem<Scalar, Real>::update(double scale) {
     for_each("breccia::cpr_form_pressure", a_.space(), halo.owned(), form, 16 * b);
     if (!wells_ || sums.offsets == nullptr) return;
     // A well on rate control cancels its own part of A's sums. Without that the pressure system would lose mass.
-    form.perforated = wells_->contacts().cells;
-    form.well_sums = wells_->contacts().column_sums;
-    for_each("breccia::cpr_form_perforated", a_.space(), wells_->contacts().count, form, 16 * b);
+    form.wells = wells_->contacts();
+    for_each("breccia::cpr_form_perforated", a_.space(), form.wells.count, form, 16 * b);
   });
   if (wells_) wells_->update(index_, scale, weights_.data(), matrix_, pressure_columns_);
 }

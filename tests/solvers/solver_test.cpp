@@ -108,6 +108,8 @@ TEST(Solver, WorksOnTheCallersStream) {
 }
 #endif
 
+TEST(Memory, RunningOutIsBadAlloc) { EXPECT_THROW(allocate<double>("too_much", std::size_t(1) << 50), std::bad_alloc); }
+
 TEST(Solver, RefusesBadInputAndStaysUsable) {
   const HostMatrix host = mild_reservoir(2);
   const BlockMatrix<double> a = upload(host);

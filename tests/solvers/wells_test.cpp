@@ -23,6 +23,15 @@ Solved solve_with(Solver<Scalar>& solver, HostMatrix host, const std::vector<Wel
   return solved;
 }
 
+struct ColumnSum {
+  WellContacts wells;
+  double* sums;
+  KOKKOS_FUNCTION void operator()(int k) const {
+    const int b = wells.block_size;
+    sums[k] = wells.column_sum(k / b / b, k / b % b, k % b);
+  }
+};
+
 void expect_column_sums(const Wells& applied, HostMatrix host, const std::vector<Well>& wells) {
   const std::size_t b = host.block_size;
   host.values.assign(host.values.size(), 0);
@@ -30,9 +39,9 @@ void expect_column_sums(const Wells& applied, HostMatrix host, const std::vector
   assembled(host, wells).for_each([&](int i, int j, double value) { all[(j / b * b + i % b) * b + j % b] += value; });
   for (const int cell : applied.layout()->cells)
     for (std::size_t e = 0; e < b * b; ++e) expected.push_back(all[cell * b * b + e]);
-  Values sums(expected.size());
-  Kokkos::deep_copy(wrap(sums.data(), sums.size()), wrap<MemorySpace>(applied.contacts().column_sums, sums.size()));
-  EXPECT_LT(relative_error(sums, expected), 1e-12);
+  const auto sums = allocate<double>("sums", expected.size());
+  for_each("sums", ExecutionSpace(), int(sums.size()), ColumnSum{applied.contacts(), sums.data()});
+  EXPECT_LT(relative_error(download(sums), expected), 1e-12);
 }
 
 TYPED_TEST(WithWells, TheOperatorEqualsTheAssembledMatrix) {
