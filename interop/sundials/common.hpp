@@ -65,7 +65,7 @@ int code_of(const Operation& operation) noexcept {
   } catch (const Error&) {
     return bad_input;
   } catch (const std::exception&) {
-    return out_of_memory;  // Kokkos reports that as a runtime_error
+    return out_of_memory;  // std::bad_alloc, or the runtime_error by which Kokkos says so
   }
 }
 

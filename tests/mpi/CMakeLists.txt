@@ -14,7 +14,8 @@ target_link_libraries(test-mpi PRIVATE breccia_test_distributed breccia::mpi)
 find_package(MPI REQUIRED COMPONENTS CXX)
 # Open MPI must be told to run as root, and on more ranks than cores.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 OMP_PROC_BIND=false)
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMP_PROC_BIND=false)
 foreach(ranks 1 2 3 4 7)
   add_test(NAME mpi-${ranks}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test-mpi> --gtest_brief=1)
