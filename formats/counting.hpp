@@ -1,8 +1,8 @@
 // Offsets from counts, and the numbering of marked items. Not part of the API.
 #pragma once
 
+#include <breccia/core/intrinsics.hpp>
 #include <breccia/core/pattern.hpp>
-#include <breccia/formats/intrinsics.hpp>
 #include <breccia/formats/streaming.hpp>
 
 namespace breccia::detail {

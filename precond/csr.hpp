@@ -77,7 +77,8 @@ struct RowProducts {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int item = team.league_rank() * team.team_size() + team.team_rank();
+    // From the end, so that the long rows of wells run beside the others, not after them.
+    const int item = (team.league_size() - 1 - team.league_rank()) * team.team_size() + team.team_rank();
     if (item >= rows.count) return;
     const int i = rows[item];
     Real product = 0;

@@ -1,6 +1,7 @@
 // A GPU searches: a thread finds the terms of one entry in the sorted rows of the right factor.
 // A CPU scatters: a thread adds the right factor's rows into a dense row of its own.
 #include <breccia/precond/galerkin.hpp>
+#include <breccia/precond/product_pattern.hpp>
 #include <climits>
 #include <numeric>
 #include <utility>
@@ -32,7 +33,7 @@ struct SlotFactor {
   }
   /// Calls `visit(column, entry)`, for the unused slots too: that saves a branch.
   template <class Visit>
-  void for_row(int row, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_row(int row, const Visit& visit) const {
     const Slots<int> to = slots_of(columns, row);
     BRECCIA_UNROLL
     for (int s = 0; s < slots; ++s) visit(to.at[s], std::int64_t(row) * slots + s);
@@ -56,83 +57,10 @@ struct CsrFactor {
     return k < end ? columns[k] : INT_MAX;
   }
   template <class Visit>
-  void for_row(int row, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_row(int row, const Visit& visit) const {
     for (int k = offsets[row], end = offsets[row + 1]; k < end; ++k) visit(columns[k], k);
   }
 };
-
-/// A dense row has room for the negative columns before it, and a cache line of its own.
-std::size_t dense_row_size(int width) { return std::size_t(width) + 16; }
-
-/// Counts the columns of each row of a product into `offsets` or, given `columns`, lists them.
-/// Rows whose first slot in `wanted` is unused stay empty.
-template <class Factor>
-struct ProductRow {
-  const int* a_offsets;
-  const int* a_columns;
-  Factor b;
-  const int* wanted;
-  int rows;
-  int* offsets;
-  int* columns;
-
-  KOKKOS_FORCEINLINE_FUNCTION int end_of(int i) const {
-    return a_offsets[wanted == nullptr || wanted[std::int64_t(i) * slots] >= 0 ? i + 1 : i];
-  }
-
-  /// Merges the rows of B, and so lists the columns in order.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int i = team.league_rank() * team.team_size() + team.team_rank();
-    if (i >= rows) return;
-    const auto terms = Kokkos::ThreadVectorRange(team, a_offsets[i], end_of(i));
-    int count = 0;
-    for (int last = -1, next = 0;; last = next, ++count) {
-      Kokkos::parallel_reduce(
-          terms, [&](int k, int& least) { least = smaller(least, b.column_after(a_columns[k], last)); },
-          Kokkos::Min<int>(next));
-      if (next == INT_MAX) break;
-      if (columns != nullptr) Kokkos::single(Kokkos::PerThread(team), [&] { columns[offsets[i] + count] = next; });
-    }
-    if (columns == nullptr) Kokkos::single(Kokkos::PerThread(team), [&] { offsets[i] = count; });
-  }
-
-  /// Lists the columns as they are met.
-  void scatter(int begin, int end, int width) const {
-    std::vector<int> last_rows(dense_row_size(width), -1);
-    std::vector<int> met(dense_row_size(width));
-    int* const last_row = last_rows.data() + slots;
-    for (int i = begin; i < end; ++i) {
-      std::fill_n(last_rows.begin(), slots, i);
-      int count = 0;
-      for (int k = a_offsets[i], stop = end_of(i); k < stop; ++k)
-        b.for_row(a_columns[k], [&](int j, std::int64_t /*entry*/) {
-          met[count] = j;
-          count += std::exchange(last_row[j], i) != i ? 1 : 0;
-        });
-      columns != nullptr ? void(std::copy_n(met.begin(), count, columns + offsets[i])) : void(offsets[i] = count);
-    }
-  }
-};
-
-template <class Factor>
-Pattern product_pattern(const ExecutionSpace& space, const Pattern& a, const Factor& b, int width, const int* wanted) {
-  Pattern product{a.rows, width, allocate<int>("amg_offsets", std::size_t(a.rows) + 1), {}};
-  ProductRow<Factor> kernel{a.offsets.data(), a.columns.data(), b, wanted, a.rows, product.offsets.data(), nullptr};
-  const auto run = [&](const char* label) {
-    if constexpr (on_gpu) {
-      launch_rows(label, space, a.rows, a.mean_length(), lanes_for(a, 2), kernel);
-    } else {
-      for_each_share(
-          label, space, a.rows, [&](int /*share*/, int begin, int end) { kernel.scatter(begin, end, width); },
-          4 * a.mean_length());
-    }
-  };
-  run("breccia::amg_count_product");
-  product.columns = allocate<int>("amg_columns", counts_to_offsets(space, product.offsets));
-  kernel.columns = product.columns.data();
-  if (product.entries() > 0) run("breccia::amg_list_product");
-  return product;
-}
 
 template <class Real, class Factor>
 struct ProductEntry {

@@ -70,9 +70,20 @@ TYPED_TEST(Multigrid, CoarsePointsCoverThePointsThatOthersDependOn) {
   EXPECT_LT(coarse, a.rows() / 2);
 }
 
+/// Joins a few cells to hundreds of others, as wells do, which makes for long rows in the products.
+HostMatrix with_hubs(HostMatrix a) {
+  BlockRows rows(a.rows());
+  const auto add = [&](int i, int j, double value) { rows[i].try_emplace(j, 1).first->second[0] += value; };
+  a.for_each(add);
+  for (int hub = 1; hub <= 5; ++hub)
+    for (int j = 100 + hub; j < a.rows(); j += a.rows() / (50 * hub))
+      for (const auto& [from, to] : {std::pair(hub, j), std::pair(j, hub)}) add(from, from, 5), add(from, to, -5);
+  return compress(1, rows);
+}
+
 TYPED_TEST(Multigrid, TransfersMatchTheHostAfterTheValuesChange) {
   const ExecutionSpace& space = this->space_;
-  const Csr<TypeParam> a = scalar_matrix<TypeParam>(diffusion(22));
+  const Csr<TypeParam> a = scalar_matrix<TypeParam>(with_hubs(diffusion(22)));
   const int rows = a.pattern.rows;
   const Splitting splitting = coarsen(space, a, Halo(rows), true);
   CoarsePoints points(Halo{rows}, splitting.coarse_rows);
@@ -80,7 +91,7 @@ TYPED_TEST(Multigrid, TransfersMatchTheHostAfterTheValuesChange) {
   const Galerkin<TypeParam> galerkin(space, a.pattern, interpolation, points);
   const auto scratch = allocate<TypeParam>("scratch", galerkin.scratch_size(space) + slots * rows);
 
-  const HostMatrix later = diffusion(22, 2, 0);  // other rock, and rows that sum to zero
+  const HostMatrix later = with_hubs(diffusion(22, 2, 0));  // other rock, and rows that sum to zero
   Kokkos::deep_copy(a.values, upload<TypeParam>(later.values));
   interpolation.update(space, a, scratch.data());
   galerkin.update(space, a, interpolation, scratch.data());

@@ -1,4 +1,4 @@
-// The instructions that the formats' kernels need and Kokkos 3 has no names for. Not part of the API.
+// The instructions that kernels need and Kokkos 3 has no names for. Not part of the API.
 #pragma once
 
 #include <breccia/core/backend.hpp>
