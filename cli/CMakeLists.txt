@@ -9,7 +9,6 @@ target_link_libraries(breccia_console PUBLIC breccia_files breccia_options PRIVA
 breccia_library(breccia_cli program.cpp)
 target_link_libraries(breccia_cli PUBLIC breccia_console breccia_core)
 if(BRECCIA_MPI)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
   target_sources(breccia_cli PRIVATE launch_mpi.cpp)
   target_link_libraries(breccia_cli PRIVATE breccia::mpi OpenMP::OpenMP_CXX)
 else()

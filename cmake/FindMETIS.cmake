@@ -1,6 +1,6 @@
-# Defines METIS::METIS.
-find_path(METIS_INCLUDE_DIR metis.h)
-find_library(METIS_LIBRARY metis)
+# Defines METIS::METIS. METIS_HINT is a prefix to try.
+find_path(METIS_INCLUDE_DIR metis.h HINTS ${METIS_HINT} PATH_SUFFIXES include)
+find_library(METIS_LIBRARY metis HINTS ${METIS_HINT} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib)
 
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(METIS REQUIRED_VARS METIS_LIBRARY METIS_INCLUDE_DIR)

@@ -8,7 +8,8 @@ list(JOIN BRECCIA_BLOCK_SIZES ", " block_sizes)
 configure_file(${PROJECT_SOURCE_DIR}/core/config.hpp.in ${PROJECT_BINARY_DIR}/generated/breccia/core/config.hpp)
 
 function(breccia_configure target)
-  target_include_directories(${target} PUBLIC ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/generated)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${BRECCIA_WERROR}>:-Werror>)
 endfunction()

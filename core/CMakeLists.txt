@@ -1,5 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
 # Apart from Kokkos, for the file readers and the partitioner.
 breccia_library(breccia_host host_threads.cpp sparse_lu.cpp well.cpp well_parts.cpp)
 target_link_libraries(breccia_host PRIVATE OpenMP::OpenMP_CXX SuiteSparse::UMFPACK)

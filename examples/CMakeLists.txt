@@ -1,3 +1,23 @@
+# Copied out of the checkout, this folder is a project of its own, which builds the small examples.
+cmake_minimum_required(VERSION 3.22)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(breccia_examples LANGUAGES C CXX)
+  set(BRECCIA_GIT "" CACHE STRING "A git URL to build breccia from, in place of an installed one")
+  if(BRECCIA_GIT)
+    include(FetchContent)
+    FetchContent_Declare(breccia GIT_REPOSITORY ${BRECCIA_GIT} GIT_TAG main)
+    FetchContent_MakeAvailable(breccia)
+  else()
+    find_package(breccia REQUIRED)
+  endif()
+
+  add_executable(first-solve first_solve.cpp)
+  target_link_libraries(first-solve PRIVATE breccia::breccia)
+  add_executable(newton-step c/newton_step.c)
+  target_link_libraries(newton-step PRIVATE breccia::c)
+  return()
+endif()
+
 add_subdirectory(c)
 add_subdirectory(waterflood)
 if(BRECCIA_SUNDIALS)

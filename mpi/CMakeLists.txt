@@ -5,8 +5,6 @@ if(NOT BRECCIA_MPI)
   return()
 endif()
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(METIS REQUIRED)
 
 breccia_library(breccia_partition partition.cpp)

@@ -11,7 +11,6 @@ endif()
 breccia_program(test-mpi main.cpp mpi_test.cpp)
 target_link_libraries(test-mpi PRIVATE breccia_test_distributed breccia::mpi)
 
-find_package(MPI REQUIRED COMPONENTS CXX)
 # Open MPI must be told to run as root, and on more ranks than cores.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
