@@ -24,6 +24,10 @@ Options Settings::over(const std::map<std::string, std::string>& saved) const {
   Options merged = options;
   for (const auto& [key, value] : saved)
     if (given.count(key) == 0) merged.set(key, value);
+  // A saved method or preconditioner gives way to a flag for the other.
+  if (conflict(merged.method, merged.precond) == nullptr) return merged;
+  if (given.count("precond") == 0) merged.precond = Precond::automatic;
+  if (given.count("method") == 0) merged.method = Method::automatic;
   return merged;
 }
 

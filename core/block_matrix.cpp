@@ -64,7 +64,8 @@ BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, c
   });
   const auto missing = std::find(diagonal.begin(), diagonal.end(), -1);
   row_without_diagonal_ = halo_.communicator()->lowest(
-      missing == diagonal.end() ? std::nullopt : std::optional(halo_.name(int(missing - diagonal.begin()))));
+      missing == diagonal.end() ? std::nullopt : std::optional(halo_.global(int(missing - diagonal.begin()))));
+  if (row_without_diagonal_) row_without_diagonal_ = halo_.name_of_global(*row_without_diagonal_);
 
   pattern_ = {halo_.owned(), halo_.extent(), to_device(space, "row_offsets", row_offsets.values()),
               to_device(space, "columns", columns.values())};

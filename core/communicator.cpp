@@ -1,6 +1,7 @@
 #include <breccia/core/communicator.hpp>
 #include <breccia/core/error.hpp>
 #include <cmath>
+#include <new>
 #include <numeric>
 
 namespace breccia {
@@ -50,14 +51,17 @@ void Communicator::together(const std::function<void()>& work) const {
   std::string fault;
   try {
     work();
+  } catch (const std::bad_alloc&) {
+    culprit = rank();
   } catch (const std::exception& error) {
     culprit = rank();
-    fault = error.what();
+    fault = text("rank ", rank(), ": ", error.what());
   }
   culprit = lowest(culprit);
   if (!culprit) return;
   const std::vector<char> message = broadcast(std::vector<char>(fault.begin(), fault.end()), int(*culprit));
-  fail("rank ", *culprit, ": ", std::string(message.begin(), message.end()));
+  if (message.empty()) throw std::bad_alloc();
+  fail(std::string(message.begin(), message.end()));
 }
 
 std::shared_ptr<const Communicator> serial_communicator() { return std::make_shared<SerialCommunicator>(); }

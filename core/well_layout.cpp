@@ -12,7 +12,8 @@ struct Claim {
   std::int64_t id;
   Owner well;
   int first_unknown;
-  int unknowns;
+  int segments;
+  int equations;
 };
 
 /// The lowest rank's claim to each of this rank's ids. Rank `id % ranks` hears all claims to an id.
@@ -27,9 +28,10 @@ std::map<std::int64_t, Claim> settle(const std::vector<Claim>& claims, const Com
         auto& [first, last_rank] = firsts.try_emplace(claim.id, claim, -1).first->second;
         if (std::exchange(last_rank, claim.well.rank) == claim.well.rank)
           fail("two wells on rank ", claim.well.rank, " have the id ", claim.id);
-        if (claim.unknowns != first.unknowns)
-          fail("the well with id ", claim.id, " has ", first.unknowns, " unknowns on rank ", first.well.rank, " and ",
-               claim.unknowns, " on rank ", claim.well.rank);
+        if (claim.segments != first.segments || claim.equations != first.equations)
+          fail("the well with id ", claim.id, " has ", first.segments, " segments of ", first.equations,
+               " equations on rank ", first.well.rank, ", and ", claim.segments, " of ", claim.equations, " on rank ",
+               claim.well.rank);
         claim = first;
       }
   });
@@ -66,7 +68,7 @@ void WellLayout::find_homes(const std::vector<Well>& wells, const std::shared_pt
   for (const Well& well : wells) {
     homes.push_back({communicator->rank(), int(homes.size())});
     first_unknowns.push_back(total);
-    if (well.id >= 0) claims.push_back({well.id, homes.back(), total, well.unknowns()});
+    if (well.id >= 0) claims.push_back({well.id, homes.back(), total, well.segments(), well.equations});
     total += well.unknowns();
   }
   std::vector<Owner> ghosts;
@@ -76,7 +78,7 @@ void WellLayout::find_homes(const std::vector<Well>& wells, const std::shared_pt
     if (home.well.rank == communicator->rank()) continue;
     homes[own.well.row] = home.well;
     first_unknowns[own.well.row] = total + int(ghosts.size());
-    for (int u = 0; u < home.unknowns; ++u) ghosts.push_back({home.well.rank, home.first_unknown + u});
+    for (int u = 0; u < home.segments * home.equations; ++u) ghosts.push_back({home.well.rank, home.first_unknown + u});
   }
   shared = communicator->any(!ghosts.empty());
   unknowns = Halo(communicator, total, std::move(ghosts), space);

@@ -48,6 +48,27 @@ Assignments compile(const std::vector<Well>& wells, const WellLayout& layout, st
   return list;
 }
 
+/// Throws unless each part of a shared well has its home's D, to rounding, as far as a weighted sum of
+/// each row shows.
+void check_shared(const ExecutionSpace& space, const std::vector<Well>& wells, const WellLayout& layout) {
+  std::vector<double> sums(layout.unknowns.extent()), sizes(sums.size());
+  for (std::size_t w = 0; w < wells.size(); ++w)
+    wells[w].for_each_in_d([&](int i, int j, double value) {
+      sums[layout.first_unknowns[w] + i] += value * (2 + std::sin(j));
+      sizes[layout.first_unknowns[w] + i] += std::abs(value);
+    });
+  const Vector<double> moved = to_device(space, "well_sums", sums);
+  layout.unknowns.update_ghosts(space, moved.data());
+  const std::vector<double> homes = to_host(space, moved);
+  layout.unknowns.communicator()->together([&] {
+    for (std::size_t w = 0; w < wells.size(); ++w)
+      for (int u = layout.first_unknowns[w]; u < layout.first_unknowns[w] + wells[w].unknowns(); ++u)
+        if (std::isfinite(sums[u]) != std::isfinite(homes[u]) || std::abs(sums[u] - homes[u]) > 1e-10 * sizes[u])
+          fail("the well with id ", wells[w].id, " has another D here than on rank ", layout.homes[w].rank,
+               "; each rank gives the whole of D");
+  });
+}
+
 /// inv(D)^T times the sums of the rows of C, with `b` values for each unknown. Running the stages
 /// backwards applies their transpose.
 std::vector<double> weigh_unknowns(const ExecutionSpace& space, const std::vector<Well>& wells,
@@ -101,8 +122,8 @@ void Wells::Store<T>::send(const ExecutionSpace& space) {
   used_ = 0;
 }
 
-Wells::Wells(const ExecutionSpace& space, const Halo& rows, int block_size)
-    : space_(space), rows_(rows), block_size_(block_size), layout_(std::make_shared<WellLayout>()) {}
+Wells::Wells(const ExecutionSpace& space, Halo rows, int block_size)
+    : space_(space), rows_(std::move(rows)), block_size_(block_size), layout_(std::make_shared<WellLayout>()) {}
 
 void Wells::assign(std::vector<Well> wells) {
   const Communicator& communicator = *rows_.communicator();
@@ -120,6 +141,7 @@ void Wells::assign(std::vector<Well> wells) {
   const auto layout = communicator.any(!layout_->fits(wells))
                           ? std::make_shared<const WellLayout>(wells, rows_.communicator(), space_)
                           : layout_;
+  if (layout->shared) check_shared(space_, wells, *layout);
   Assignments list;
   std::vector<int> well_stages;
   communicator.together([&] { list = compile(wells, *layout, well_stages); });

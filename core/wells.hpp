@@ -39,7 +39,7 @@ struct WellContacts : WellLinks {
 /// and the next uses. Calls are collective.
 class Wells {
  public:
-  Wells(const ExecutionSpace& space, const Halo& rows, int block_size);
+  Wells(const ExecutionSpace& space, Halo rows, int block_size);
 
   /// Replaces all wells. If it throws, the earlier ones stay.
   void assign(std::vector<Well> wells);

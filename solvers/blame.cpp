@@ -11,7 +11,9 @@ const char* advice(const Options& chosen, const Result& result) {
   if (result.status == Status::stopped) return "";
   if (result.status == Status::breakdown && result.relative_residual < 1e-6)
     return "; rounding may allow no less, so try a looser tolerance";
-  if (chosen.method == Method::direct) return "; the matrix is singular to working precision";
+  if (chosen.method == Method::direct)
+    return result.status == Status::breakdown ? "; the matrix is singular to working precision, or x is out of range"
+                                              : "";
   if (chosen.method == Method::cg) return "; unless the matrix is symmetric and definite, try method gmres";
   if (result.status == Status::iteration_limit) return "; try a higher max_iterations, or method direct";
   return "; try method direct, which also shows whether the matrix is singular";

@@ -152,10 +152,13 @@ void Options::validate(int block_size) const {
     fail("pressure_index is ", *pressure_index, ", but a block has the unknowns 0 to ", block_size - 1);
   if (precond == Precond::amg && block_size > 1)
     fail("amg is for scalar matrices, but the block size is ", block_size, "; cpr applies it to the pressure");
-  if (method == Method::cg && precond == Precond::cpr)
-    fail("cg needs a symmetric preconditioner, which cpr is not; take gmres or bicgstab, or another preconditioner");
-  if (method == Method::direct && precond != Precond::automatic && precond != Precond::none)
-    fail("the direct method takes no preconditioner, but precond is ", name(precond));
+  if (const char* const reason = conflict(method, precond)) fail(reason, ", but precond is ", name(precond));
+}
+
+const char* conflict(Method method, Precond precond) {
+  if (method == Method::cg && precond == Precond::cpr) return "cg needs a symmetric preconditioner";
+  const bool named = precond != Precond::automatic && precond != Precond::none;
+  return method == Method::direct && named ? "the direct method takes no preconditioner" : nullptr;
 }
 
 std::string_view name(Method method) { return method_names.at(std::size_t(method)); }

@@ -71,6 +71,9 @@ struct OptionInfo {
 
 const std::vector<OptionInfo>& option_table();
 
+/// Why the two make no sense together; null if they do.
+const char* conflict(Method method, Precond precond);
+
 std::string_view name(Method method);
 std::string_view name(Precond precond);
 

@@ -8,8 +8,8 @@ namespace breccia {
 /// All that the caller has said of a system, but for the options.
 template <class Scalar>
 struct Problem {
-  Problem(const BlockMatrix<Scalar>& a, const std::optional<BlockMatrix<Scalar>>& stand_in)
-      : system(a), second(stand_in) {}
+  Problem(const BlockMatrix<Scalar>& a, std::optional<BlockMatrix<Scalar>> stand_in)
+      : system(a), second(std::move(stand_in)) {}
 
   const BlockMatrix<Scalar>& factorised() const { return second ? *second : system.matrix; }
   /// The problem as the caller gave it.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <breccia/core/dispatch.hpp>
 #include <breccia/formats/saved_system.hpp>
 #include <breccia/solvers/saving.hpp>
@@ -5,8 +6,40 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 namespace breccia {
+
+namespace {
+
+/// Puts the rows in the order of their ids, which undoes a partitioning.
+void sort_by_ids(const std::vector<std::int64_t>& ids, SavedSystem& system) {
+  std::vector<int> rows(ids.size()), places(ids.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::sort(rows.begin(), rows.end(), [&](int i, int j) { return ids[i] < ids[j]; });
+  for (int place = 0; place < int(rows.size()); ++place) places[rows[place]] = place;
+  const std::ptrdiff_t b = system.matrix.block_size;
+  const auto sort_matrix = [&](HostMatrix& a) {
+    const HostMatrix old = std::exchange(a, {a.block_size, {0}, {}, {}});
+    for (const int i : rows) {
+      for (int k = old.row_offsets[i]; k < old.row_offsets[i + 1]; ++k) a.columns.push_back(places[old.columns[k]]);
+      a.values.insert(a.values.end(), old.values.begin() + old.row_offsets[i] * b * b,
+                      old.values.begin() + old.row_offsets[i + 1] * b * b);
+      a.row_offsets.push_back(int(a.columns.size()));
+    }
+  };
+  sort_matrix(system.matrix);
+  if (system.factorised) sort_matrix(*system.factorised);
+  for (std::vector<double>* vector : {&system.rhs, &system.guess, &system.weights}) {
+    const std::vector<double> old = *vector;
+    for (std::size_t k = 0; k < old.size(); ++k) (*vector)[places[k / b] * b + k % b] = old[k];
+  }
+  for (Well& well : system.wells)
+    for (int& cell : well.cells) cell = places[cell];
+}
+
+}  // namespace
 
 template <class Scalar>
 void save_problem(const std::string& path, const Problem<Scalar>& given, bool transposed, const Options& options,
@@ -23,7 +56,11 @@ void save_problem(const std::string& path, const Problem<Scalar>& given, bool tr
     if (option.get(options) != option.get({}) && option.key != "failure_folder")
       saved.options[option.key] = option.get(options);
   const Communicator& communicator = *a.halo().communicator();
+  std::vector<std::int64_t> ids(a.block_rows());
+  for (int i = 0; i < a.block_rows(); ++i) ids[i] = a.halo().name(i);
+  ids = communicator.gather(std::move(ids));
   communicator.together([&] {
+    if (!std::is_sorted(ids.begin(), ids.end())) sort_by_ids(ids, saved);
     if (communicator.rank() == 0) write_saved_system(path, saved);
   });
 }

@@ -9,7 +9,7 @@ namespace breccia {
 
 /// b and the guess are in the solver's memory.
 template <class Scalar>
-void save_problem(const std::string& path, const Problem<Scalar>& problem, bool transposed, const Options& options,
+void save_problem(const std::string& path, const Problem<Scalar>& given, bool transposed, const Options& options,
                   const Scalar* b, const Scalar* guess);
 
 /// Makes the folder, and in it the first of failure_0000.breccia, ... that does not exist. Returns that path.

@@ -239,6 +239,8 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, const std::function<
   }
   if (result.status == Status::singular_block) result.failed_row = given.halo().name_of_global(*setup_.singular_row);
   if (result.status != Status::non_finite) blame_method(chosen_, bool(problem_.preconditioner), result);
+  // Such a set-up can solve nothing, so the next solve renews it even if the caller does not.
+  outdated_ = result.status == Status::singular_block || result.status == Status::non_finite;
   if (result.status != Status::stopped)
     discredited_ = result.status != Status::iteration_limit || amg_failed_ || may_be_stale();
 }
@@ -253,7 +255,7 @@ std::optional<Status> Strategy<Scalar>::precondition(const Vector<const Scalar>&
   ++applications_;
   if (!setup_.singular_row && krylov_->precondition(*preconditioner_, r)) return std::nullopt;
   fill(problem_.system.space(), solution(), Scalar(NAN));
-  discredited_ = true;
+  forget();
   Result result;
   return blame_data(problem_.given().system, r.data(), result) ? Status::non_finite
          : setup_.singular_row                                 ? Status::singular_block

@@ -59,9 +59,10 @@ void WellTerms::add_to(const BlockMatrix<double>& jacobian, const Vector<double>
   Span<const Dual>(outflows_).copy_to(space, device_outflows_);
   Span<const double>(host_couplings).copy_to(space, couplings_);
 
-  const Pattern pattern = jacobian.pattern();
-  const auto diagonal = jacobian.diagonal_entries();
-  const auto values = jacobian.values(), couplings = couplings_;
+  const Pattern& pattern = jacobian.pattern();
+  const auto& diagonal = jacobian.diagonal_entries();
+  const auto& values = jacobian.values();
+  const auto couplings = couplings_;
   const auto outflows = device_outflows_;
   for_each(
       "waterflood::add_wells", space, phases * count, KOKKOS_LAMBDA(int item) {

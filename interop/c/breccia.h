@@ -65,7 +65,8 @@ typedef struct breccia_well {
   const int* d_offsets;       /**< Scalar compressed columns: segments * equations + 1 offsets into d_rows. */
   const int* d_rows;
 
-  int64_t id; /**< Above 0 for a well that spans ranks, and the same on each. */
+  int shared; /**< Whether it may span ranks. */
+  int64_t id; /**< Of a shared well: from 0, and the same on each rank. */
 } breccia_well;
 
 typedef struct breccia_result {

@@ -34,9 +34,9 @@ LinearMap<Scalar> wrap_map(breccia_map map, void* context) {
 breccia_code solve(breccia_solver* solver, bool transposed, int64_t size, const void* rhs, void* x,
                    breccia_memory memory, breccia_result* result) {
   clear(result);
-  return with_solver(solver, [&](auto& each, auto zero) {
-    const auto b = span<const decltype(zero)>("rhs", rhs, size, memory);
-    const auto solution = span<decltype(zero)>("x", x, size, memory);
+  return with_solver(solver, [&](auto& each, auto take) {
+    const auto b = take.in("rhs", rhs, size, memory);
+    const auto solution = take.out("x", x, size, memory);
     solver->report(transposed ? each.solve_transposed(b, solution) : each.solve(b, solution), result);
   });
 }
@@ -87,6 +87,7 @@ breccia_code breccia_matrix_create_distributed(breccia_matrix** matrix, breccia_
     std::vector<int> offsets;
     std::vector<std::int64_t> columns, rows;
     ranks->together([&] {
+      for_scalar(scalar, [](auto /*zero*/) {});
       offsets =
           copied("row_offsets", required(pattern, "the pattern").row_offsets, std::int64_t(pattern->block_rows) + 1);
       columns = copied("column_ids", column_ids, pattern->blocks);
@@ -112,7 +113,7 @@ breccia_code breccia_matrix_set_values(breccia_matrix* matrix, int64_t count, co
                                        breccia_memory memory) {
   return guarded([&] {
     start_kokkos();
-    std::visit([&](auto& a) { a.set_values(span<const decltype(scalar_of(a))>("values", values, count, memory)); },
+    std::visit([&](auto& a) { a.set_values(arguments_for(a).in("values", values, count, memory)); },
                required(matrix, "the matrix").matrix);
   });
 }
@@ -149,9 +150,8 @@ breccia_code breccia_set_wells(breccia_solver* solver, int count, const breccia_
 }
 
 breccia_code breccia_set_weights(breccia_solver* solver, int64_t size, const void* weights, breccia_memory memory) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    each.set_weights(span<const decltype(zero)>("weights", weights, size, memory));
-  });
+  return with_solver(solver,
+                     [&](auto& each, auto take) { each.set_weights(take.in("weights", weights, size, memory)); });
 }
 
 breccia_code breccia_set_criteria(breccia_solver* solver, double tolerance, double absolute_tolerance,
@@ -164,13 +164,13 @@ breccia_code breccia_set_criteria(breccia_solver* solver, double tolerance, doub
     options.validate(options.pressure_index.value_or(0) + 1);
     if (solver->analysed)
       solver->visit(
-          [&](auto& each, auto /*zero*/) { each.set_criteria(tolerance, absolute_tolerance, max_iterations); });
+          [&](auto& each, auto /*take*/) { each.set_criteria(tolerance, absolute_tolerance, max_iterations); });
     solver->options = options;
   });
 }
 
 breccia_code breccia_set_callback(breccia_solver* solver, breccia_callback callback, void* context) {
-  return with_solver(solver, [&](auto& each, auto /*zero*/) {
+  return with_solver(solver, [&](auto& each, auto /*take*/) {
     each.set_callback(callback == nullptr ? Solver<double>::Callback() : [=](int iteration, double residual) {
       return callback(context, iteration, residual) == 0;
     });
@@ -178,20 +178,22 @@ breccia_code breccia_set_callback(breccia_solver* solver, breccia_callback callb
 }
 
 breccia_code breccia_set_operator(breccia_solver* solver, breccia_map map, breccia_map transposed, void* context) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    each.set_operator(wrap_map<decltype(zero)>(map, context), wrap_map<decltype(zero)>(transposed, context));
+  return with_solver(solver, [&](auto& each, auto take) {
+    each.set_operator(wrap_map<typename decltype(take)::Scalar>(map, context),
+                      wrap_map<typename decltype(take)::Scalar>(transposed, context));
   });
 }
 
 breccia_code breccia_set_preconditioner(breccia_solver* solver, breccia_map map, breccia_map transposed,
                                         void* context) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    each.set_preconditioner(wrap_map<decltype(zero)>(map, context), wrap_map<decltype(zero)>(transposed, context));
+  return with_solver(solver, [&](auto& each, auto take) {
+    each.set_preconditioner(wrap_map<typename decltype(take)::Scalar>(map, context),
+                            wrap_map<typename decltype(take)::Scalar>(transposed, context));
   });
 }
 
 breccia_code breccia_update(breccia_solver* solver) {
-  return with_solver(solver, [](auto& each, auto /*zero*/) { each.update(); });
+  return with_solver(solver, [](auto& each, auto /*take*/) { each.update(); });
 }
 
 breccia_code breccia_solve(breccia_solver* solver, int64_t size, const void* rhs, void* x, breccia_memory memory,
@@ -205,42 +207,42 @@ breccia_code breccia_solve_transposed(breccia_solver* solver, int64_t size, cons
 }
 
 breccia_code breccia_precondition(breccia_solver* solver, int64_t size, const void* r, void* z, breccia_memory memory) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    if (const auto failure = each.precondition(span<const decltype(zero)>("r", r, size, memory),
-                                               span<decltype(zero)>("z", z, size, memory)))
+  return with_solver(solver, [&](auto& each, auto take) {
+    if (const auto failure = each.precondition(take.in("r", r, size, memory), take.out("z", z, size, memory)))
       throw Coded(BRECCIA_NOT_CONVERGED, text("the preconditioner failed: ", name(*failure)));
   });
 }
 
 breccia_code breccia_eliminate_wells(breccia_solver* solver, int64_t unknowns, const double* w, int64_t size, void* rhs,
                                      breccia_memory memory) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    each.eliminate_wells(copied("w", w, unknowns), span<decltype(zero)>("rhs", rhs, size, memory));
+  return with_solver(solver, [&](auto& each, auto take) {
+    each.eliminate_wells(take.agreed([&] { return copied("w", w, unknowns); }), take.out("rhs", rhs, size, memory));
   });
 }
 
 breccia_code breccia_recover_wells(breccia_solver* solver, int64_t unknowns, const double* w, double* y, int64_t size,
                                    const void* x, breccia_memory memory) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    const Span<double> target = span<double>("y", y, unknowns);
-    const std::vector<double> found = each.recover_wells(copied("w", w, w != nullptr ? unknowns : 0),
-                                                         span<const decltype(zero)>("x", x, size, memory));
-    if (found.size() != target.size())
-      fail("y has ", unknowns, " entries, but the wells have ", found.size(), " equations");
+  return with_solver(solver, [&](auto& each, auto take) {
+    const std::vector<double> found = each.recover_wells(
+        take.agreed([&] { return copied("w", w, w != nullptr ? unknowns : 0); }), take.in("x", x, size, memory));
+    take.ranks.together([&] {
+      if (found.size() != span<double>("y", y, unknowns).size())
+        fail("y has ", unknowns, " entries, but the wells have ", found.size(), " equations");
+    });
     std::copy(found.begin(), found.end(), y);
   });
 }
 
 breccia_code breccia_save(breccia_solver* solver, const char* path, int64_t size, const void* rhs, const void* guess,
                           breccia_memory memory) {
-  return with_solver(solver, [&](auto& each, auto zero) {
-    each.save(&required(path, "the path"), span<const decltype(zero)>("rhs", rhs, size, memory),
-              span<const decltype(zero)>("guess", guess, size, memory));
+  return with_solver(solver, [&](auto& each, auto take) {
+    each.save(take.agreed([&] { return &required(path, "the path"); }), take.in("rhs", rhs, size, memory),
+              take.in("guess", guess, size, memory));
   });
 }
 
 breccia_code breccia_permutation(breccia_solver* solver, int block_rows, int* positions, int* rows) {
-  return with_solver(solver, [&](auto& each, auto /*zero*/) {
+  return with_solver(solver, [&](auto& each, auto /*take*/) {
     const Permutation order = each.permutation();
     if (std::size_t(block_rows) != order.rows.size())
       fail("there are ", order.rows.size(), " block rows, not ", block_rows);
@@ -250,7 +252,7 @@ breccia_code breccia_permutation(breccia_solver* solver, int block_rows, int* po
 }
 
 breccia_code breccia_describe(breccia_solver* solver, const char* what, const char** text) {
-  return with_solver(solver, [&](auto& each, auto /*zero*/) {
+  return with_solver(solver, [&](auto& each, auto /*take*/) {
     const char*& answer = cleared(text);
     const std::string_view key = &required(what, "what");
     solver->description = key == "metrics"        ? each.metrics().table()

@@ -29,7 +29,9 @@ Well make_well(const breccia_well& given, int block_size) {
   well.b = copied("b", given.b, values);
   well.c = copied("c", given.c, values);
   well.inverted = given.inverted != 0;
-  well.id = given.id > 0 ? given.id : -1;
+  if (given.shared != 0 ? given.id < 0 : given.id != 0)
+    fail("its id is ", given.id, ", but must be from 0 if it is shared, and 0 if not");
+  well.id = given.shared != 0 ? given.id : -1;
   std::int64_t stored = std::int64_t(given.equations) * given.equations;
   if (given.segments > 0) {
     copy_offsets("segment_offsets", given.segment_offsets, given.segments, well.segment_offsets);
@@ -122,13 +124,10 @@ breccia_solver::Analysed& breccia_solver::ready() {
 }
 
 void breccia_solver::set_wells(int count, const breccia_well* wells) {
-  std::vector<Well> list;
-  std::visit(
-      [&](const auto& a) {
-        a.halo().communicator()->together([&] { list = c::make_wells(count, wells, a.block_size()); });
-      },
-      ready().matrix.matrix);
-  visit([&](auto& each, auto /*zero*/) { each.set_wells(std::move(list)); });
+  const int block_size = std::visit([](const auto& a) { return a.block_size(); }, ready().matrix.matrix);
+  visit([&](auto& each, auto take) {
+    each.set_wells(take.agreed([&] { return c::make_wells(count, wells, block_size); }));
+  });
   analysed->has_wells = count > 0;
 }
 

@@ -66,6 +66,31 @@ std::vector<T> copied(const char* name, const T* data, std::int64_t size, brecci
   return host;
 }
 
+/// Takes the arguments of a collective call, so that all ranks refuse one that is bad on any.
+template <class T>
+struct Arguments {
+  using Scalar = T;
+  const Communicator& ranks;
+
+  template <class Take>
+  auto agreed(const Take& take) const {
+    std::optional<decltype(take())> taken;
+    ranks.together([&] { taken.emplace(take()); });
+    return std::move(*taken);
+  }
+  Span<const T> in(const char* name, const void* data, std::int64_t size, breccia_memory memory) const {
+    return agreed([&] { return span<const T>(name, data, size, memory); });
+  }
+  Span<T> out(const char* name, void* data, std::int64_t size, breccia_memory memory) const {
+    return agreed([&] { return span<T>(name, data, size, memory); });
+  }
+};
+
+template <class Scalar>
+Arguments<Scalar> arguments_for(const BlockMatrix<Scalar>& a) {
+  return {*a.halo().communicator()};
+}
+
 /// Calls `make` with a zero of the scalar type.
 template <class Make>
 auto for_scalar(breccia_scalar scalar, const Make& make) {
@@ -76,9 +101,8 @@ auto for_scalar(breccia_scalar scalar, const Make& make) {
   return make(0.0);
 }
 
-/// The Scalar of a BlockMatrix or a Solver.
-template <template <class> class Of, class Scalar>
-Scalar scalar_of(const Of<Scalar>&);
+template <class Scalar>
+Scalar scalar_of(const BlockMatrix<Scalar>&);
 
 EitherScalar<BlockMatrix> make_matrix(breccia_scalar scalar, const breccia_pattern& pattern, breccia_memory memory);
 
@@ -110,10 +134,14 @@ struct breccia_solver {
 
   Analysed& ready();
   void set_wells(int count, const breccia_well* wells);
-  /// Calls `work(the Solver, a zero of its scalar)`.
+  /// Calls `work(the Solver, its Arguments)`.
   template <class Work>
   void visit(const Work& work) {
-    std::visit([&](auto& each) { work(each, decltype(breccia::c::scalar_of(each))()); }, ready().solver);
+    const auto on_matrix = [&](const auto& a) {
+      work(std::get<breccia::Solver<decltype(breccia::c::scalar_of(a))>>(analysed->solver),
+           breccia::c::arguments_for(a));
+    };
+    std::visit(on_matrix, ready().matrix.matrix);
   }
   /// Keeps the result, gives it to the caller, and throws unless it is convergence.
   void report(breccia::Result result, breccia_result* out);

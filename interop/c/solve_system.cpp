@@ -49,8 +49,8 @@ void solve_system(breccia_solver& handle, const breccia_system& system, void* x,
         breccia_solver::Analysed({make_matrix(system.scalar, system.pattern, system.memory)}, nullptr, handle.options);
 
   if (system.well_count != 0 || handle.ready().has_wells) handle.set_wells(system.well_count, system.wells);
-  handle.visit([&](auto& solver, auto zero) {
-    using Scalar = decltype(zero);
+  handle.visit([&](auto& solver, auto take) {
+    using Scalar = typename decltype(take)::Scalar;
     auto& a = std::get<BlockMatrix<Scalar>>(handle.ready().matrix.matrix);
     const auto rhs = span<const Scalar>("rhs", system.rhs, a.size(), system.memory);
     const auto solution = span<Scalar>("x", x, a.size(), system.memory);

@@ -47,7 +47,7 @@ class Ranks(ProgramTest):
         self.ranks = 2
         again = self.solve("failed/failure_0000.breccia", status=1)
         self.assertEqual(first["systems"][0]["failed_row"], 333)
-        self.assertEqual(again["systems"][0]["status"], "singular_block")
+        self.assertEqual(again["systems"][0]["failed_row"], 333)
 
     def test_bad_input_is_reported_once(self):
         (self.folder / "bad.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 x\n")

@@ -25,6 +25,7 @@ class Replay(ProgramTest):
         mended = self.solve(saved, "--max-iterations", 1000, "-o", "x.mtx")["systems"][0]
         self.assertEqual(mended["precond"], "jacobi")
         self.assert_solved(matrix, random_rhs(matrix), "x.mtx")
+        self.assertEqual(self.solve(saved, "--method", "direct")["systems"][0]["iterations"], 1)
         self.assert_refused("its own right-hand side", "solve", saved, files[1])
         self.assert_refused("would overwrite", "solve", saved, "-o", saved)
 

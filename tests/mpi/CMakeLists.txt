@@ -9,7 +9,7 @@ if(NOT BRECCIA_MPI)
 endif()
 
 breccia_program(test-mpi main.cpp mpi_test.cpp)
-target_link_libraries(test-mpi PRIVATE breccia_test_distributed breccia::mpi)
+target_link_libraries(test-mpi PRIVATE breccia_test_distributed breccia::c breccia::mpi)
 
 # Open MPI must be told to run as root, and on more ranks than cores.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

@@ -110,6 +110,11 @@ TEST(Distributed, BadInputOnOneRankIsRefusedOnAll) {
     EXPECT_THAT([&] { solver.solve(Values(culprit ? 0 : 1), x); }, refuses("has 0 entries"));
     const Well well{1, {0}, {1}, {1}, {culprit ? 0.0 : 1.0}};
     EXPECT_THAT([&] { solver.set_wells({well}); }, refuses("D is singular"));
+    Well part{1, {0}, {1}, {1}, {culprit ? 50.0 : 2.0}};
+    part.id = 0;
+    if (ranks->size() > 1) {
+      EXPECT_THAT([&] { solver.set_wells({part}); }, refuses("another D"));
+    }
     EXPECT_EQ(solver.solve(Values{6}, x).status, Status::converged);
     EXPECT_NEAR(x[0], 3, 1e-7);
   });

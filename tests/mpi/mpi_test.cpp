@@ -1,4 +1,6 @@
 // What needs real MPI, or METIS.
+#include <breccia/interop/c/breccia.h>
+
 #include <breccia/mpi/communicator.hpp>
 #include <breccia/mpi/distributed_matrix.hpp>
 #include <breccia/mpi/node.hpp>
@@ -36,6 +38,30 @@ TEST(Mpi, HalvesOfTheWorldSolveApartAndLeaveTheCallersMessagesAlone) {
   EXPECT_EQ(received, sent);
   MPI_Comm_free(&half);
   EXPECT_THAT([] { mpi_communicator(MPI_COMM_NULL); }, refuses("MPI_COMM_NULL"));
+}
+
+TEST(Mpi, TheCApiSolvesWithASharedWellAndRefusesBadArraysOnEveryRank) {
+  const auto ranks = mpi_communicator(MPI_COMM_WORLD);
+  const int offsets[]{0, 1}, cell = 0;
+  const std::int64_t id = 100 - ranks->rank();
+  const breccia_pattern pattern{1, 1, 1, offsets, nullptr};
+  const double one = 1, three = 3, d = ranks->size();
+  const double* const bad = ranks->rank() == ranks->size() - 1 ? nullptr : &one;
+  breccia_matrix* a = nullptr;
+  breccia_solver* solver = nullptr;
+  ASSERT_EQ(breccia_matrix_create_distributed(&a, BRECCIA_DOUBLE, MPI_Comm_c2f(MPI_COMM_WORLD), &pattern, &id, &id),
+            BRECCIA_OK);
+  EXPECT_EQ(breccia_matrix_set_values(a, 1, bad, BRECCIA_HOST), BRECCIA_BAD_INPUT);
+  breccia_matrix_set_values(a, 1, &three, BRECCIA_HOST);
+  breccia_solver_create(&solver, a, nullptr, nullptr);
+  const breccia_well well{1, 1, &cell, &one, &one, &d, 0, 0, nullptr, nullptr, nullptr, 1, 0};
+  breccia_set_wells(solver, 1, &well);
+  double x = 0;
+  EXPECT_EQ(breccia_solve(solver, 1, bad, &x, BRECCIA_HOST, nullptr), BRECCIA_BAD_INPUT);
+  EXPECT_EQ(breccia_solve(solver, 1, &one, &x, BRECCIA_HOST, nullptr), BRECCIA_OK);
+  EXPECT_NEAR(x, 0.5, 1e-7);  // 3 x less the mean of all x is 1
+  breccia_solver_destroy(solver);
+  breccia_matrix_destroy(a);
 }
 
 TEST(Mpi, RanksShareOutTheirNode) {

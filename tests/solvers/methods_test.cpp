@@ -68,6 +68,19 @@ TEST(Direct, SaysThatAMatrixIsSingular) {
   EXPECT_THAT(solved.failed_row.value_or(-1), testing::AnyOf(1, 2));
 }
 
+TEST(Retrying, GoodValuesAfterSingularOnesNeedNoUpdate) {
+  const HostMatrix host = mild_reservoir(2);
+  const Values b = random_values(host.size(), 1);
+  for_each_pairing(2, [&](const Options& options) {
+    BlockMatrix<double> a(2, host.offsets, host.columns);
+    Solver<double> solver(a, options);
+    Values x(b.size());
+    EXPECT_NE(solver.solve(b, x).status, Status::converged);
+    a.set_values(host.values);
+    EXPECT_EQ(solver.solve(b, x).status, Status::converged);
+  });
+}
+
 TYPED_TEST(Methods, TransposedSolvesAgreeWithTheTransposedMatrix) {
   for (const int block_size : block_sizes) {
     HostMatrix host = mild_reservoir(block_size);

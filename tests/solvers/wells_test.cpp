@@ -16,7 +16,7 @@ Solved solve_with(Solver<Scalar>& solver, HostMatrix host, const std::vector<Wel
   solver.set_wells(wells);
   host.values = rounded<Scalar>(host.values);
   std::vector<Scalar> x(b.size());
-  const Solved solved{solver.solve(convert<Scalar>(b), x), convert<double>(x)};
+  Solved solved{solver.solve(convert<Scalar>(b), x), convert<double>(x)};
   const double residual = relative_residual(assembled(host, wells), rounded<Scalar>(b), solved.x);
   EXPECT_EQ(solved.status, Status::converged) << solved.message;
   EXPECT_NEAR(solved.relative_residual, residual, 0.01 * residual + 1e-11);
@@ -110,8 +110,8 @@ TEST(Wells, OpenShutAndChangeBetweenSolves) {
 TEST(Wells, RateControlCostsCprFewMoreIterationsThanAssembled) {
   const Reservoir reservoir{30, 30, 24, 2, 1, 1, 1e-5};
   HostMatrix host = reservoir_matrix(reservoir);
-  std::vector<Well> wells;
-  for (int n = 0; n < 16; ++n) wells.push_back(rate_well(host, reservoir, 3 + 7 * (n % 4), 4 + 7 * (n / 4), 100));
+  std::vector<Well> wells(16);
+  for (int n = 0; n < 16; ++n) wells[n] = rate_well(host, reservoir, 3 + 7 * (n % 4), 4 + 7 * (n / 4), 100);
   const Values b = random_values(host.size(), 1);
   Solver<double> solver(upload(host));
   EXPECT_LE(solve_with(solver, host, wells, b).iterations, solve_checked(assembled(host, wells), b).iterations + 4);

@@ -38,7 +38,7 @@ std::vector<breccia_well> c_wells(const std::vector<Well>& wells) {
   for (const Well& w : wells)
     list.push_back({w.equations, int(w.cells.size()), w.cells.data(), w.b.data(), w.c.data(), w.d.data(),
                     int(w.inverted), w.multisegment() ? w.segments() : 0, w.segment_offsets.data(), w.d_offsets.data(),
-                    w.d_rows.data(), 0});
+                    w.d_rows.data(), 0, 0});
   return list;
 }
 
@@ -173,6 +173,7 @@ TEST_F(CApi, BadInputGetsACodeAndAMessageAndTheSolverStaysUsable) {
   spoilt(BRECCIA_BAD_INPUT, "well 0: perforation 0 is in cell 120",
          [&](breccia_system&) { c_wells_[0].cells = &far_cell; });
   spoilt(BRECCIA_BAD_INPUT, "well 0: D is singular", [&](breccia_system&) { c_wells_[0].d = &zero; });
+  spoilt(BRECCIA_BAD_INPUT, "well 1: its id is 3", [&](breccia_system&) { c_wells_[1].id = 3; });
   spoilt(BRECCIA_BAD_INPUT, "well 4: d_rows is NULL", [&](breccia_system&) { c_wells_[4].d_rows = nullptr; });
   spoilt(BRECCIA_BAD_INPUT, "block size 7",
          [](breccia_system& s) { s.pattern.block_size = 7, s.pattern_may_change = 1; });
