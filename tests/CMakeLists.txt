@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # Optimising the tests' own code takes longer than it saves. The reference arithmetic is exempt.
 add_subdirectory(support)
-add_compile_options(-O0)
+string(REPLACE -O3 -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 breccia_library(breccia_test_main main.cpp)
 target_link_libraries(breccia_test_main PUBLIC Kokkos::kokkos GTest::gtest GTest::gmock)
