@@ -33,7 +33,15 @@ write_basic_package_version_file(brecciaConfigVersion.cmake COMPATIBILITY SameMi
 install(FILES ${PROJECT_BINARY_DIR}/brecciaConfig.cmake ${PROJECT_BINARY_DIR}/brecciaConfigVersion.cmake
   cmake/FindMETIS.cmake cmake/FindSuiteSparse.cmake cmake/KokkosFromTrilinos.cmake DESTINATION ${package_dir})
 
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()
+
 # pkg-config cannot look for Kokkos and the rest, so it names the files that this build used.
+if(NOT TARGET Kokkos::kokkoscore)  # as in Trilinos 13
+  return()
+endif()
 list(FILTER libraries EXCLUDE REGEX "stratimikos|trilinos|sundials|batched")
 list(TRANSFORM libraries PREPEND -l)
 set(others $<TARGET_FILE:Kokkos::kokkoscore> ${UMFPACK_LIBRARY} ${KLU_LIBRARY} -lz ${OpenMP_CXX_LIBRARIES} -lstdc++ -lm -ldl)
@@ -56,8 +64,3 @@ Cflags: -I\${prefix}${CMAKE_INSTALL_INCLUDEDIR}
 Libs: -L\${prefix}${CMAKE_INSTALL_LIBDIR} ${libraries} ${others}
 ")
 install(FILES ${PROJECT_BINARY_DIR}/breccia.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-
-if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ)
-  include(CPack)
-endif()
