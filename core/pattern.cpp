@@ -5,15 +5,28 @@
 namespace breccia {
 
 int counts_to_offsets(const ExecutionSpace& space, const Indices& counts) {
-  const int last = int(counts.size()) - 1;
+  // A step of Kokkos's scan costs far more than its memory does, so each takes a batch of counts.
+  constexpr int batch = 8;
+  const int last = int(counts.size()) - 1, steps = last / batch + 1;
+  const auto scan_batch = KOKKOS_LAMBDA(int step, std::int64_t& sum, bool final) {
+    const int first = step * batch;
+    int loaded[batch];
+    BRECCIA_UNROLL
+    for (int u = 0; u < batch; ++u) loaded[u] = first + u < last ? counts(first + u) : 0;
+    BRECCIA_UNROLL
+    for (int u = 0; u < batch; ++u) {
+      if (final && first + u <= last) counts(first + u) = sum <= INT_MAX ? int(sum) : -1;
+      sum += loaded[u];
+    }
+  };
+  if (on_gpu || worth_threads(space, last)) {
+    Kokkos::parallel_scan("breccia::counts_to_offsets", Kokkos::RangePolicy<ExecutionSpace>(space, 0, steps),
+                          scan_batch);
+  } else {
+    std::int64_t sum = 0;
+    for (int step = 0; step < steps; ++step) scan_batch(step, sum, true);
+  }
   // Kokkos 3 fetches a scan's total without waiting for the instance, so it is read from the array.
-  Kokkos::parallel_scan(
-      "breccia::counts_to_offsets", Kokkos::RangePolicy<ExecutionSpace>(space, 0, last + 1),
-      KOKKOS_LAMBDA(int i, std::int64_t& sum, bool final) {
-        const int count = i < last ? counts(i) : 0;
-        if (final) counts(i) = sum <= INT_MAX ? int(sum) : -1;
-        sum += count;
-      });
   const int total = read_one(space, counts, last);
   if (total < 0) fail("a sparse pattern has more than 2^31 - 1 entries");
   return total;

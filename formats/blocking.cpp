@@ -95,14 +95,14 @@ Blocking search_blocks(const ExecutionSpace& space, const CompressedRows& scalar
         }
         firsts[entry.index] = 1;
       });
-  firsts.count(space);
+  const int count = firsts.count(space);
   const int rows = scalars.rows / B;
   const Indices block_offsets = allocate_large<int>("offsets", rows + 1);
   for_each(
       "breccia::block_offsets", space, rows + 1,
       KOKKOS_LAMBDA(int row) { block_offsets(row) = firsts.before(offsets[row * B]); });
 
-  Blocking blocking = allocate_blocks(scalars, B, block_offsets, firsts.total(space), false);
+  Blocking blocking = allocate_blocks(scalars, B, block_offsets, count, false);
   const BlockOutput output = output_to(blocking);
   for_each_entry(
       "breccia::place_blocks", space, scalars, KOKKOS_LAMBDA(Entry entry) {
@@ -135,7 +135,7 @@ Blocking merge_blocks(const ExecutionSpace& space, const CompressedRows& scalars
   };
   const int *const offsets = scalars.offsets.data(), *const columns = scalars.columns.data(), rows = scalars.rows / B;
   const Vector<Block> drafts = allocate_large<Block>("draft_blocks", scalars.entries());
-  const Indices counted = offsets_for("breccia::merge_rows", space, rows, [=, draft = drafts.data()](int row) {
+  const Counted counted = count_entries("breccia::merge_rows", space, rows, [=, draft = drafts.data()](int row) {
     const int* const top = offsets + row * B;
     int next[B];
     std::copy_n(top, B, next);
@@ -150,7 +150,7 @@ Blocking merge_blocks(const ExecutionSpace& space, const CompressedRows& scalars
       draft[top[0] + count] = block;
     }
   });
-  Blocking blocking = allocate_blocks(scalars, B, counted, counted(rows), false);
+  Blocking blocking = allocate_blocks(scalars, B, counted.offsets, counted.total, false);
   const BlockOutput output = output_to(blocking);
   for_each_entry<B>("breccia::place_blocks", space, blocking.blocks.blocks, [=, draft = drafts.data()](Entry entry) {
     const Block block = draft[offsets[entry.row * B] + entry.place];
@@ -236,13 +236,14 @@ Blocking scalars_of(const ExecutionSpace& space, const BsrPattern& pattern) {
   } else {
     const int* const offsets = blocks.offsets.data();
     const std::uint8_t* const stored = stored_or_null(pattern);
-    blocking.scalars.offsets = offsets_for("breccia::count_lines", space, blocks.rows * B, [=](int row) {
+    const auto row_length = [=](int row) {
       if (stored == nullptr) return (offsets[row / B + 1] - offsets[row / B]) * B;
       int length = 0;
       for (std::int64_t k = offsets[row / B]; k < offsets[row / B + 1]; ++k)
         length += count_bits(stored[k * B + row % B]);
       return length;
-    });
+    };
+    blocking.scalars.offsets = count_entries("breccia::count_lines", space, blocks.rows * B, row_length).offsets;
   }
   return blocking;
 }

@@ -218,11 +218,13 @@ void Bsr<Scalar>::apply(const Vector<const Scalar>& x, const Vector<Scalar>& y) 
 }
 
 template <class Scalar>
-Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>& matrix, int block_size) {
+Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>& matrix, int block_size, double padding_limit) {
   return then(to_csr(matrix), [=](const Csr<Scalar>& csr) -> Converted<Bsr<Scalar>> {
     const Blocking blocking = find_blocks(csr.space(), csr.pattern(), block_size);
-    const Vector<Scalar> values =
-        allocate_large<Scalar>("values", std::int64_t(blocking.blocks.blocks.entries()) * block_size * block_size);
+    const std::int64_t blocks = blocking.blocks.blocks.entries(), size = blocks * block_size * block_size;
+    check_padding(size - csr.entries(), csr.entries(), padding_limit, "block CSR would have ", blocks, " blocks of ",
+                  block_size, " x ", block_size);
+    const Vector<Scalar> values = allocate_large<Scalar>("values", size);
     return {Bsr<Scalar>(csr.space(), blocking.blocks, values), block_filler(csr, blocking, values)};
   });
 }
@@ -262,7 +264,7 @@ Converted<BlockMatrix<Scalar>> to_block_matrix(const Bsr<Scalar>& matrix) {
 
 #define BRECCIA_INSTANTIATE(Scalar)                                                 \
   template class Bsr<Scalar>;                                                       \
-  template Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>&, int);                  \
+  template Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>&, int, double);          \
   template Converted<Csr<Scalar>> to_csr(const Bsr<Scalar>&);                       \
   template Converted<BlockMatrix<Scalar>> to_block_matrix(const Csr<Scalar>&, int); \
   template Converted<BlockMatrix<Scalar>> to_block_matrix(const Bsr<Scalar>&);

@@ -2,6 +2,7 @@
 
 #include <breccia/core/block_matrix.hpp>
 #include <breccia/formats/csr.hpp>
+#include <breccia/formats/padding.hpp>
 
 namespace breccia {
 
@@ -36,9 +37,10 @@ class Bsr : public SparseMatrix<Scalar> {
   BsrPattern pattern_;
 };
 
-/// The block size must divide the height and the width.
+/// The block size must divide the height and the width. Throws, before it allocates the values, if the
+/// padding would pass `padding_limit` times the entries.
 template <class Scalar>
-Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>& matrix, int block_size);
+Converted<Bsr<Scalar>> to_bsr(const Csr<Scalar>& matrix, int block_size, double padding_limit = default_padding_limit);
 
 template <class Scalar>
 Converted<Csr<Scalar>> to_csr(const Bsr<Scalar>& matrix);

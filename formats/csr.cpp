@@ -53,38 +53,28 @@ bool check_columns(const ExecutionSpace& space, const CompressedRows& pattern, c
 
 }  // namespace
 
-void scan_chunk_totals(const ExecutionSpace& space, int* offsets, int chunks) {
-  const int share = divide_up(chunks, int(team_threads));
-  launch<1>(
-      "breccia::scan_chunks", space, 1, KOKKOS_LAMBDA(const Team& team) {
-        Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, 0, int(team_threads)), [&](int t, int& sum, bool final) {
-          for (int chunk = t * share; chunk < smaller((t + 1) * share, chunks); ++chunk) {
-            const int total = offsets[chunk * scan_chunk];
-            if (final) offsets[chunk * scan_chunk] = sum;
-            sum += total;
-          }
-        });
-      });
-}
-
-void Marks::count(const ExecutionSpace& space) {
+int Marks::count(const ExecutionSpace& space) {
   const Word* const words = words_.data();
-  before_words_ = offsets_for(
+  const Counted bits = count_entries(
       "breccia::count_marks", space, int(words_.size()), KOKKOS_LAMBDA(int i) { return count_bits(words[i]); });
+  before_words_ = bits.offsets;
+  return bits.total;
 }
 
-const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items) {
-  return pattern.tiles.get([&] { return make_tiles(space, pattern, items); });
+const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int block_size, int items) {
+  return pattern.tiles.get([&] { return make_tiles(space, pattern, items); }, block_size);
 }
 
 CompressedRows checked_rows(const ExecutionSpace& space, int rows, int width, Span<const int> offsets,
                             Span<const int> columns, const char* unit) {
-  const Pattern pattern{checked_count(rows, "rows"), checked_count(width, "columns"),
-                        copy_of(space, "row offsets", offsets, std::int64_t(rows) + 1),
-                        copy_of(space, "columns", columns, checked_count(std::int64_t(columns.size()), "entries"))};
+  CompressedRows pattern{{checked_count(rows, "rows"), checked_count(width, "columns"),
+                          copy_of(space, "row offsets", offsets, std::int64_t(rows) + 1),
+                          copy_of(space, "columns", columns, checked_count(std::int64_t(columns.size()), "entries"))},
+                         false,
+                         {}};
   check_offsets(space, pattern.offsets, pattern.entries(), unit);
-  // The check's tiles are not kept, since their size depends on that of the blocks.
-  return {pattern, check_columns(space, {pattern, false, {}}, unit), {}};
+  pattern.sorted = check_columns(space, pattern, unit);
+  return pattern;
 }
 
 }  // namespace detail

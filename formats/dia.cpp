@@ -86,9 +86,9 @@ Indices occupied_diagonals(const ExecutionSpace& space, const CompressedRows& pa
         std::uint8_t& mark = occupied[height - entry.row + column];
         if (mark == 0) mark = 1;  // threads that race here all write the same
       });
-  occupied.count(space);
-  const int count = occupied.total(space);
-  check_padding("DIA", pattern.rows, count, "diagonals", pattern.entries(), padding_limit);
+  const int count = occupied.count(space);
+  check_padding(height * count - pattern.entries(), pattern.entries(), padding_limit, "DIA would give each of the ",
+                height, " rows ", count, " diagonals");
   Indices diagonals = allocate<int>("diagonals", count);
   for_each(
       "breccia::list_diagonals", space, divide_up<std::int64_t>(places, 8), KOKKOS_LAMBDA(std::int64_t group) {
@@ -142,8 +142,8 @@ void fill_diagonals(const Csr<Scalar>& csr, const Dia<Scalar>& dia) {
 
 CompressedRows stored_rows(const ExecutionSpace& space, const DiaPattern& dia) {
   const Diagonals diagonals(dia);
-  const int count = checked_count(dia.entries, "entries");
-  const Indices offsets = offsets_for(
+  checked_count(dia.entries, "entries");
+  const auto [offsets, count] = count_entries(
       "breccia::count_stored", space, dia.height, KOKKOS_LAMBDA(int row) {
         int length = 0;
         for (int first = 0; first < diagonals.count; first += 8) length += count_bits(diagonals.mask(first, row));

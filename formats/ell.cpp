@@ -109,12 +109,10 @@ Ell<Scalar> first_slots(const Csr<Scalar>& csr, int slots, std::int64_t entries)
 
 CompressedRows rows_past(const ExecutionSpace& space, const Pattern& pattern, int slots) {
   const int* const offsets = pattern.offsets.data();
-  const Indices rest = offsets_for(
+  const auto [rest, count] = count_entries(
       "breccia::count_rest", space, pattern.rows,
       KOKKOS_LAMBDA(int row) { return larger(offsets[row + 1] - offsets[row] - slots, 0); });
-  return {{pattern.rows, pattern.width, rest, allocate_large<int>("columns", read_one(space, rest, pattern.rows))},
-          true,
-          {}};
+  return {{pattern.rows, pattern.width, rest, allocate_large<int>("columns", count)}, true, {}};
 }
 
 // Here and below, the columns are copied with the values only if `with_columns`.
@@ -140,10 +138,9 @@ void fill_rest(const Csr<Scalar>& csr, int slots, const CompressedRows& rows, co
 }
 
 // `rest` holds the offsets of the entries that follow ELL's in each row, or is null.
-CompressedRows joined_rows(const ExecutionSpace& space, const EllPattern& ell, const int* rest, int count,
-                           bool sorted) {
+CompressedRows joined_rows(const ExecutionSpace& space, const EllPattern& ell, const int* rest, bool sorted) {
   const RowLength length(ell);
-  const Indices offsets = offsets_for(
+  const auto [offsets, count] = count_entries(
       "breccia::count_slots", space, ell.height,
       KOKKOS_LAMBDA(int row) { return length(row) + (rest != nullptr ? rest[row + 1] - rest[row] : 0); });
   return {{ell.height, ell.width, offsets, allocate_large<int>("columns", count)}, sorted, {}};
@@ -216,9 +213,9 @@ struct SlotProduct {
 
 template <class Scalar>
 Converted<Csr<Scalar>> join(const Ell<Scalar>& ell, const std::optional<Csr<Scalar>>& rest, bool sorted) {
-  const int count = checked_count(ell.entries() + (rest ? rest->entries() : 0), "entries");
+  checked_count(ell.entries() + (rest ? rest->entries() : 0), "entries");
   const CompressedRows rows =
-      joined_rows(ell.space(), ell.pattern(), rest ? rest->pattern().offsets.data() : nullptr, count, sorted);
+      joined_rows(ell.space(), ell.pattern(), rest ? rest->pattern().offsets.data() : nullptr, sorted);
   const Csr<Scalar> csr(ell.space(), rows, allocate_large<Scalar>("values", rows.entries()));
   fill_rows(ell, rest, csr, true);
   return then(Converted<Csr<Scalar>>{csr, [=] { fill_rows(ell, rest, csr, false); }},
@@ -259,21 +256,26 @@ template <class Scalar>
 Converted<Ell<Scalar>> to_ell(const Csr<Scalar>& matrix, double padding_limit) {
   return then(to_csr(matrix), [=](const Csr<Scalar>& csr) -> Converted<Ell<Scalar>> {
     const int slots = longest_row(csr.space(), csr.pattern());
-    check_padding("ELL", csr.height(), slots, "slots to fit the longest", csr.entries(), padding_limit);
+    check_padding(std::int64_t(csr.height()) * slots - csr.entries(), csr.entries(), padding_limit,
+                  "ELL would give each of the ", csr.height(), " rows ", slots, " slots to fit the longest");
     const Ell<Scalar> ell = first_slots(csr, slots, csr.entries());
     return {ell, [=] { fill_values(csr, ell); }};
   });
 }
 
 template <class Scalar>
-Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>& matrix, std::optional<int> slots) {
+Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>& matrix, std::optional<int> slots, double padding_limit) {
   return then(to_csr(matrix), [=](const Csr<Scalar>& csr) -> Converted<Hyb<Scalar>> {
-    const int count = checked_count(slots.value_or(default_hyb_width(csr.height(), csr.entries())), "slots in a row");
+    const int mean = csr.pattern().mean_length(), count = checked_count(slots.value_or(mean), "slots in a row");
     const CompressedRows rows = rows_past(csr.space(), csr.pattern(), count);
+    const std::int64_t in_slots = csr.entries() - rows.entries();
+    if (count > mean)
+      check_padding(std::int64_t(csr.height()) * count - in_slots, csr.entries(), padding_limit,
+                    "HYB would give each of the ", csr.height(), " rows ", count, " slots");
     const CooPattern list{rows.rows, rows.width, allocate_large<int>("rows", rows.entries()), rows.columns, true, {}};
     list.order.get([&] { return RowOrder{rows, {}}; });
     const Coo<Scalar> rest(csr.space(), list, allocate_large<Scalar>("values", rows.entries()));
-    const Ell<Scalar> ell = first_slots(csr, count, csr.entries() - rest.entries());
+    const Ell<Scalar> ell = first_slots(csr, count, in_slots);
     fill_rest(csr, count, rows, rest, true);
     const auto update = [=] {
       fill_values(csr, ell);
@@ -295,12 +297,12 @@ Converted<Csr<Scalar>> to_csr(const Hyb<Scalar>& matrix) {
               [&](const Csr<Scalar>& rest) { return join<Scalar>(matrix.ell(), rest, matrix.sorted()); });
 }
 
-#define BRECCIA_INSTANTIATE(Scalar)                                               \
-  template class Ell<Scalar>;                                                     \
-  template class Hyb<Scalar>;                                                     \
-  template Converted<Ell<Scalar>> to_ell(const Csr<Scalar>&, double);             \
-  template Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>&, std::optional<int>); \
-  template Converted<Csr<Scalar>> to_csr(const Ell<Scalar>&);                     \
+#define BRECCIA_INSTANTIATE(Scalar)                                                       \
+  template class Ell<Scalar>;                                                             \
+  template class Hyb<Scalar>;                                                             \
+  template Converted<Ell<Scalar>> to_ell(const Csr<Scalar>&, double);                     \
+  template Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>&, std::optional<int>, double); \
+  template Converted<Csr<Scalar>> to_csr(const Ell<Scalar>&);                             \
   template Converted<Csr<Scalar>> to_csr(const Hyb<Scalar>&);
 BRECCIA_FOR_SCALARS(BRECCIA_INSTANTIATE)
 

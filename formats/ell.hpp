@@ -62,9 +62,10 @@ class Hyb {
 template <class Scalar>
 Converted<Ell<Scalar>> to_ell(const Csr<Scalar>& matrix, double padding_limit = default_padding_limit);
 
-/// Left unset, `slots` is the mean length of a row, rounded up.
+/// Left unset, `slots` is the mean length of a row, rounded up. More than that are refused as by `to_ell`.
 template <class Scalar>
-Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>& matrix, std::optional<int> slots = std::nullopt);
+Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>& matrix, std::optional<int> slots = std::nullopt,
+                              double padding_limit = default_padding_limit);
 
 template <class Scalar>
 Converted<Csr<Scalar>> to_csr(const Ell<Scalar>& matrix);

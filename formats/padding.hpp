@@ -1,4 +1,4 @@
-// The rules by which ELL, DIA and HYB spend padding, for the conversions and for `breccia info`.
+// The rule by which the formats spend padding, for the conversions and for `breccia info`.
 #pragma once
 
 #include <breccia/core/error.hpp>
@@ -6,25 +6,20 @@
 
 namespace breccia {
 
-/// ELL and DIA refuse a matrix whose padding would pass this many times its entries.
+/// A conversion refuses a matrix whose padding would pass this many times its entries.
 inline constexpr double default_padding_limit = 5;
 
-inline bool exceeds_padding(std::int64_t slots, std::int64_t entries, double limit = default_padding_limit) {
-  return double(slots - entries) > limit * double(entries);
+inline bool exceeds_padding(std::int64_t padding, std::int64_t entries, double limit = default_padding_limit) {
+  return double(padding) > limit * double(entries);
 }
 
-/// Throws if `rows` rows of `slots` each would have too much padding. `slot_name` says what they are.
-inline void check_padding(const char* format, int rows, int slots, const char* slot_name, std::int64_t entries,
-                          double limit) {
+/// Throws if there is too much padding. The parts of `layout` say where it comes from.
+template <class... Parts>
+void check_padding(std::int64_t padding, std::int64_t entries, double limit, const Parts&... layout) {
   if (!(limit >= 0)) fail("the limit on padding is ", limit, ", but must be 0 or more");
-  if (const std::int64_t size = std::int64_t(rows) * slots; exceeds_padding(size, entries, limit))
-    fail(format, " would give each of the ", rows, " rows ", slots, ' ', slot_name, ", and the padding of ",
-         size - entries, " would pass ", limit, " times the ", entries, " entries; use HYB or CSR, or raise the limit");
-}
-
-/// The mean length of a row, rounded up.
-inline int default_hyb_width(int rows, std::int64_t entries) {
-  return rows == 0 ? 0 : int((entries + rows - 1) / rows);
+  if (exceeds_padding(padding, entries, limit))
+    fail(layout..., ", and the padding of ", padding, " would pass ", limit, " times the ", entries,
+         " entries; use CSR, or HYB with its default slots, or raise the limit");
 }
 
 }  // namespace breccia

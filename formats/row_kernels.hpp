@@ -29,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION int rows_before(const int* offsets, int rows, std::i
   return low;
 }
 
-const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int items);
+const Tiles& tiles_of(const ExecutionSpace& space, const CompressedRows& pattern, int block_size, int items);
 
 /// Copies and checks the caller's offsets and columns. `unit` is "" or "block ", for messages.
 CompressedRows checked_rows(const ExecutionSpace& space, int rows, int width, Span<const int> offsets,
@@ -58,7 +58,7 @@ struct Tiling {
 
   Tiling(const ExecutionSpace& space, const CompressedRows& pattern)
       : offsets(pattern.offsets.data()), entries(pattern.entries()) {
-    const Indices& rows = tiles_of(space, pattern, tile_items<B>).first_rows;
+    const Indices& rows = tiles_of(space, pattern, B, tile_items<B>).first_rows;
     first_rows = rows.data();
     count = int(rows.size()) - 1;
   }
@@ -267,7 +267,7 @@ void sum_rows(const char* label, const ExecutionSpace& space, const CompressedRo
   if constexpr (in_teams) {
     const Tiling<B> tiling(space, pattern);
     const auto make_carries = [&] { return allocate<double>("carries", tiling.count * B); };
-    double* const carries = tiles_of(space, pattern, tile_items<B>).carries.get(make_carries).data();
+    double* const carries = tiles_of(space, pattern, B, tile_items<B>).carries.get(make_carries).data();
     const ProductTiles<B, Scalar, Term> kernel{tiling, term, add, y, carries};
     launch<B == 1 ? 6 : 5>(label, space, tiling.count, kernel, kernel.scratch_bytes);
     for_each("breccia::add_carries", space, tiling.count * B, AddCarries<B, Scalar>{tiling, pattern.rows, carries, y});

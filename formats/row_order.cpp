@@ -15,7 +15,7 @@ struct Step {
 };
 
 // Entry k starts the rows after that of entry k - 1, up to its own. So that no thread has many to fill,
-// it leaves out whole stretches of empty rows, which have a thread each.
+// it writes only the first of a whole stretch of empty rows, from which a second pass fills the rest.
 Indices offsets_of_sorted(const ExecutionSpace& space, const CooPattern& list) {
   constexpr int stretch = 256;
   Indices offsets = allocate_large<int>("offsets", list.height + 1);
@@ -27,15 +27,13 @@ Indices offsets_of_sorted(const ExecutionSpace& space, const CooPattern& list) {
         return Step{k > 0 ? rows[k - 1] + 1 : 0, k < entries ? rows[k] + 1 : height + 1};
       },
       KOKKOS_LAMBDA(int k, Step step) {
-        for (int row = step.from; row < step.to; ++row) {
-          if (row % stretch == 0) row = larger(row, step.to - step.to % stretch);
-          if (row < step.to) offsets(row) = k;
-        }
+        for (int row = step.from; row < step.to; row += row % stretch == 0 && row + stretch <= step.to ? stretch : 1)
+          offsets(row) = k;
       });
   for_each(
       "breccia::empty_rows", space, (height + 1) / stretch,
       KOKKOS_LAMBDA(int i) {
-        const int top = i * stretch, k = first_above(rows, 0, entries, top - 1);
+        const int top = i * stretch, k = offsets(top);
         if (k < entries && rows[k] < top + stretch - 1) return;
         for (int row = top; row < top + stretch; ++row) offsets(row) = k;
       },
@@ -46,17 +44,17 @@ Indices offsets_of_sorted(const ExecutionSpace& space, const CooPattern& list) {
 // A counting sort by row. Within a row, the order is arbitrary where threads share the counts.
 std::pair<Indices, Vector<Key>> group_by_row(const ExecutionSpace& space, const CooPattern& list) {
   const int entries = int(list.rows.size());
-  const Indices counts = filled_large(space, "counts", list.height, 0), places = allocate_large<int>("places", entries);
+  const Indices offsets = filled_large(space, "offsets", list.height + 1, 0);
+  const Indices places = allocate_large<int>("places", entries);
   const Vector<Key> keys = allocate_large<Key>("keys", entries);
   const int *const rows = list.rows.data(), *const columns = list.columns.data();
   const bool shared = on_gpu || space.concurrency() > 1;
   for_each(
       "breccia::count_rows", space, entries, KOKKOS_LAMBDA(int k) {
-        int& count = counts(rows[k]);
+        int& count = offsets(rows[k]);
         places(k) = shared ? Kokkos::atomic_fetch_add(&count, 1) : count++;
       });
-  const Indices offsets = offsets_for(
-      "breccia::row_offsets", space, list.height, KOKKOS_LAMBDA(int row) { return counts(row); });
+  counts_to_offsets(space, offsets);
   // Apart, the two passes each wait for memory once, and for many entries at a time.
   stream(
       "breccia::place_entries", space, entries, KOKKOS_LAMBDA(int k) { return offsets(rows[k]); },
@@ -170,8 +168,7 @@ DistinctRows distinct(const ExecutionSpace& space, const CompressedRows& rows) {
       "breccia::mark_distinct", space, rows,
       KOKKOS_LAMBDA(Entry entry) { return entry.place == 0 || columns[entry.index] != columns[entry.index - 1]; },
       KOKKOS_LAMBDA(Entry entry, bool first) { firsts[entry.index] = first ? 1 : 0; });
-  firsts.count(space);
-  const int count = firsts.total(space);
+  const int count = firsts.count(space);
   if (count == entries) return {{rows, true, rows.tiles}, {}};
 
   const Indices new_offsets = allocate_large<int>("offsets", rows.rows + 1);

@@ -1,10 +1,12 @@
 // What the sparse formats in the solver's memory share. Their patterns are fixed, their indices start
 // at 0, and their work is ordered on one execution space. Like a View, a copy shares the values.
+// Matrices that share a pattern also share a product's workspace, so their products must take turns.
 #pragma once
 
 #include <breccia/core/array.hpp>
 #include <breccia/core/pattern.hpp>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -32,21 +34,21 @@ auto then(const Converted<Matrix>& first, const Convert& convert) {
   return second;
 }
 
-/// A value that is made on first use, and shared between copies.
+/// A value for each key, which is made on first use and shared between copies.
 template <class T>
 class Lazy {
  public:
   template <class Make>
-  const T& get(const Make& make) const {
+  const T& get(const Make& make, int key = 0) const {
     const std::lock_guard<std::mutex> lock(state_->mutex);
-    if (!state_->value) state_->value = make();
-    return *state_->value;
+    const auto found = state_->values.find(key);
+    return found != state_->values.end() ? found->second : state_->values.emplace(key, make()).first->second;
   }
 
  private:
   struct State {
     std::mutex mutex;
-    std::optional<T> value;
+    std::map<int, T> values;
   };
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };
@@ -59,7 +61,7 @@ struct Tiles {
 
 struct CompressedRows : Pattern {
   bool sorted = false;  ///< Each row's columns are known to ascend strictly.
-  Lazy<Tiles> tiles;
+  Lazy<Tiles> tiles;    ///< By block size, since matrices of several may share the pattern.
 };
 
 /// A matrix of any shape with one array of values, in the order that its format defines.

@@ -34,12 +34,18 @@ std::int64_t count_blocks(const HostCsr& matrix, int size, int shift, int top, i
 std::string find_symmetry(const HostCsr& matrix) {
   if (matrix.height != matrix.width) return "not square";
   bool pattern = true, equal = true, opposite = true;
+  // Rows ascend, so the search for mirror images only ever moves along a row.
+  std::vector<std::int64_t> next = matrix.offsets;
   for_each_entry(matrix, [&](int row, int column, double value) {
     if (!pattern && !equal && !opposite) return;
-    const std::optional<double> mirror = matrix.find(column, row);
-    pattern &= mirror.has_value();
-    equal &= mirror.value_or(0) == value;
-    opposite &= mirror.value_or(0) == -value;
+    std::int64_t& k = next[column];
+    const std::int64_t end = matrix.offsets[column + 1];
+    while (k < end && matrix.columns[k] < row) ++k;
+    const bool found = k < end && matrix.columns[k] == row;
+    const double mirror = found ? matrix.values[k] : 0;
+    pattern &= found;
+    equal &= mirror == value;
+    opposite &= mirror == -value;
   });
   if (equal || opposite) return equal ? "symmetric" : "skew-symmetric";
   return pattern ? "symmetric pattern" : "unsymmetric";
@@ -50,27 +56,27 @@ std::vector<StorageCost> storage_costs(const HostCsr& matrix, const Summary& sum
   std::vector<bool> occupied(rows + matrix.width);
   for_each_entry(matrix, [&](int row, int column, double /*value*/) { occupied[rows - row + column] = true; });
   const std::int64_t diagonals = std::count(occupied.begin(), occupied.end(), true);
-  const int width = default_hyb_width(matrix.height, entries);
+  const std::int64_t width = rows == 0 ? 0 : (entries + rows - 1) / rows;
   std::int64_t rest = 0;
   for (int i = 0; i < rows; ++i) rest += std::max<std::int64_t>(matrix.offsets[i + 1] - matrix.offsets[i] - width, 0);
 
   // A value takes 8 bytes and an index 4. Where padding has no column to mark it, a byte marks up to 8 slots.
   const auto bytes = [](double each, std::int64_t count) { return each * double(count); };
   const std::int64_t ell = rows * summary.longest_row, dia = rows * diagonals, hyb = rows * width;
-  std::vector<StorageCost> costs{
-      {"CSR", "", bytes(12, entries) + bytes(4, rows + 1), 0, false},
-      {"COO", "", bytes(16, entries), 0, false},
-      {"ELL", text("width ", summary.longest_row), bytes(12, ell), ell - entries, exceeds_padding(ell, entries)},
-      {"DIA", text(diagonals, diagonals == 1 ? " diagonal" : " diagonals"),
-       bytes(8, dia) + bytes(1, rows * ((diagonals + 7) / 8)) + bytes(4, diagonals), dia - entries,
-       exceeds_padding(dia, entries)},
-      {"HYB", text("width ", width, ", ", rest, " in COO"), bytes(12, hyb) + bytes(16, rest), hyb + rest - entries,
-       false}};
+  std::vector<StorageCost> costs{{"CSR", "", bytes(12, entries) + bytes(4, rows + 1), 0, false},
+                                 {"COO", "", bytes(16, entries), 0, false},
+                                 {"ELL", text("width ", summary.longest_row), bytes(12, ell), ell - entries,
+                                  exceeds_padding(ell - entries, entries)},
+                                 {"DIA", text(diagonals, diagonals == 1 ? " diagonal" : " diagonals"),
+                                  bytes(8, dia) + bytes(1, rows * ((diagonals + 7) / 8)) + bytes(4, diagonals),
+                                  dia - entries, exceeds_padding(dia - entries, entries)},
+                                 {"HYB", text("width ", width, ", ", rest, " in COO"), bytes(12, hyb) + bytes(16, rest),
+                                  hyb + rest - entries, false}};
   if (const std::int64_t slots = summary.blocks * block_size * block_size; block_size > 1)
     costs.push_back({"BSR", text(block_size, " x ", block_size),
                      bytes(8, slots) + bytes(1, slots > entries ? slots / block_size : 0) +
                          bytes(4, summary.blocks + rows / block_size + 1),
-                     slots - entries, false});
+                     slots - entries, exceeds_padding(slots - entries, entries)});
   return costs;
 }
 
@@ -87,6 +93,10 @@ Summary summarise(const HostCsr& matrix, int block_size) {
       return;
     }
     if (row == column) --summary.zero_diagonals;
+    if (!std::isfinite(value)) {
+      ++summary.non_finite;
+      return;
+    }
     if (summary.smallest == 0 || std::abs(value) < summary.smallest) summary.smallest = std::abs(value);
     summary.largest = std::max(summary.largest, std::abs(value));
   });

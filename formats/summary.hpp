@@ -17,8 +17,9 @@ struct StorageCost {
 };
 
 struct Summary {
-  std::int64_t zeros = 0;  ///< Among the stored entries.
-  double smallest = 0;     ///< The least and the greatest magnitude that is not zero.
+  std::int64_t zeros = 0;       ///< Among the stored entries.
+  std::int64_t non_finite = 0;  ///< Likewise.
+  double smallest = 0;          ///< The least and the greatest finite magnitude that is not zero.
   double largest = 0;
   int shortest_row = 0;
   int longest_row = 0;

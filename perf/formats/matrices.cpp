@@ -40,10 +40,8 @@ struct Stencil {
 
 template <class Length>
 CompressedRows square_rows(int rows, const Length& length) {
-  const Indices offsets = detail::offsets_for("perf::lengths", ExecutionSpace(), rows, length);
-  return {{rows, rows, offsets, detail::allocate_large<int>("columns", read_one(ExecutionSpace(), offsets, rows))},
-          true,
-          {}};
+  const auto [offsets, entries] = detail::count_entries("perf::lengths", ExecutionSpace(), rows, length);
+  return {{rows, rows, offsets, detail::allocate_large<int>("columns", entries)}, true, {}};
 }
 
 CompressedRows stencil(double entries, int reach, int block_size) {

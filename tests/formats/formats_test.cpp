@@ -111,11 +111,12 @@ TYPED_TEST(Formats, Dia) {
 
 TYPED_TEST(Formats, Hyb) {
   for (const std::optional<int> slots : {std::optional<int>(), std::optional(0), std::optional(9)})
-    this->check_from_csr([=](const Csr<TypeParam>& csr) { return to_hyb(csr, slots); });
+    this->check_from_csr([=](const Csr<TypeParam>& csr) { return to_hyb(csr, slots, no_limit); });
 }
 
 TYPED_TEST(Formats, Bsr) {
-  for (const int size : block_sizes) this->check_from_csr([=](const Csr<TypeParam>& csr) { return to_bsr(csr, size); });
+  for (const int size : block_sizes)
+    this->check_from_csr([=](const Csr<TypeParam>& csr) { return to_bsr(csr, size, no_limit); });
 }
 
 TYPED_TEST(Formats, BlockMatrixHasZerosForPadding) {
@@ -125,7 +126,7 @@ TYPED_TEST(Formats, BlockMatrixHasZerosForPadding) {
     const Places expected = list.places(values);
     const Coo<TypeParam> coo = make_coo<TypeParam>(list, values);
     const int size = block_sizes[this->random() % block_sizes.size()];
-    const Bsr<TypeParam> bsr = to_bsr(to_csr(coo).matrix, size).matrix;
+    const Bsr<TypeParam> bsr = to_bsr(to_csr(coo).matrix, size, no_limit).matrix;
     expect_holds(bsr, expected);
     const std::vector<BlockMatrix<TypeParam>> matrices{to_block_matrix(coo, size).matrix, to_block_matrix(bsr).matrix};
     for (const BlockMatrix<TypeParam>& matrix : matrices) {
@@ -189,7 +190,7 @@ TYPED_TEST(Formats, EveryFormatReachesTheSolverAndTakesNewValuesToIt) {
   check(to_ell(csr));
   check(to_dia(csr));
   check(to_hyb(csr, 2), block_sizes.back());
-  check(to_bsr(csr, block_sizes.back()));
+  check(to_bsr(csr, block_sizes.back(), no_limit));
 }
 
 TEST(FormatRules, TakeTheCallersArrays) {
@@ -223,6 +224,11 @@ TEST(FormatRules, PaddingIsRefusedJustPastItsLimit) {
   EXPECT_THAT([&] { to_ell(with_rows(7)); }, refuses("the padding of 12 would pass 5 times the 2 entries"));
   EXPECT_THAT([&] { to_dia(with_rows(7)); }, refuses("DIA would give each of the 7 rows 2 diagonals"));
   EXPECT_EQ(to_ell(with_rows(7), 6).matrix.values().size(), 14U);
+  EXPECT_EQ(to_hyb(with_rows(6), 2).matrix.ell().values().size(), 12U);
+  EXPECT_THAT([&] { to_hyb(with_rows(7), 2); }, refuses("HYB would give each of the 7 rows 2 slots"));
+  EXPECT_EQ(to_hyb(with_rows(70)).matrix.ell().values().size(), 70U);
+  EXPECT_EQ(to_bsr(with_rows(2), 2, 1).matrix.values().size(), 4U);
+  EXPECT_THAT([&] { to_bsr(with_rows(2), 2, 0.9); }, refuses("1 blocks of 2 x 2, and the padding of 2"));
   EXPECT_THAT([&] { to_dia(with_rows(2), 0.5); }, refuses("would pass 0.5 times"));
   EXPECT_THAT([&] { to_ell(with_rows(1), NAN); }, refuses("the limit on padding is nan"));
 }
@@ -234,6 +240,36 @@ TEST(FormatRules, PaddingIsCountedIn64BitsAndNeverAllocated) {
   const Csr<double> csr = make_csr<double>(list, Values(size, 1));
   EXPECT_THAT([&] { to_ell(csr); }, refuses("the padding of 68719214592"));
   EXPECT_THAT([&] { to_dia(csr); }, refuses("the padding of 68719214592"));
+  EXPECT_THAT([&] { to_hyb(csr, size); }, refuses("the padding of 68719214592"));
+}
+
+// As a pressure matrix does. A GPU divides the pattern differently for each.
+TEST(FormatRules, MatricesOfDifferentBlockSizesShareAPattern) {
+  constexpr int rows = 5000;
+  List list{"", rows, rows, {}};
+  for (int row = 0; row < rows; ++row)
+    for (int k = 0; k < row % 7; ++k) list.entries.emplace_back(row, (row + k) % rows);
+  const Csr<double> csr = make_csr<double>(list, Values(list.entries.size(), 1));
+  expect_holds(csr, list.places(download(csr.values())));
+  for (const int size : block_sizes) {
+    const std::int64_t entries = csr.entries() * size * size;
+    const Bsr<double> bsr(csr.space(), {size, csr.pattern(), {}, entries}, upload<double>(Values(entries, 1)));
+    Values expected(bsr.height());
+    for (int i = 0; i < bsr.height(); ++i) expected[i] = i / size % 7 * size;
+    const Vector<double> y = upload<double>(Values(bsr.height(), NAN));
+    bsr.apply(upload<double>(Values(bsr.width(), 1)), y);
+    EXPECT_TRUE(download(y) == expected) << size;
+  }
+}
+
+TEST(FormatRules, OffsetsAreRightForEveryLengthOfTheScan) {
+  for (const int size : {0, 1, 7, 8, 9, 4095, 4096, 300'001}) {
+    Ints counts(size + 1, 99), expected(size + 1);
+    for (int i = 0; i < size; ++i) expected[i + 1] = expected[i] + (counts[i] = i % 5);
+    const Indices offsets = to_device(ExecutionSpace(), "counts", counts);
+    EXPECT_EQ(counts_to_offsets(ExecutionSpace(), offsets), expected.back());
+    EXPECT_TRUE(to_host(ExecutionSpace(), offsets) == expected) << size;
+  }
 }
 
 TEST(FormatRules, HybTakesTheMeanLengthRoundedUp) {
@@ -248,6 +284,7 @@ TEST(FormatRules, BadInputIsRefusedWithItsNumbers) {
   const Vector<double> x = upload<double>(two);
   const std::vector<std::pair<std::function<void()>, std::string>> cases{
       {[&] { Csr<double>(-1, 2, Ints{}, Ints{}, Values{}); }, "there are -1 rows"},
+      {[&] { Coo<double>(1, INT_MAX, Ints{}, Ints{}, Values{}); }, "2147483647 columns, outside 0 to 2147418111"},
       {[&] {
          Csr<double>(2, 2, Ints{0, 2}, Ints{0, 1}, two);
        },
