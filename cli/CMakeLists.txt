@@ -17,7 +17,7 @@ endif()
 
 # The commands on files, which need no Kokkos either.
 breccia_library(breccia_file_commands convert.cpp info.cpp matrix_input.cpp)
-target_link_libraries(breccia_file_commands PUBLIC breccia_console PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(breccia_file_commands PUBLIC breccia_console PRIVATE breccia_saved nlohmann_json::nlohmann_json)
 
 breccia_program(breccia main.cpp solution_paths.cpp solve.cpp)
 target_link_libraries(breccia PRIVATE breccia_cli breccia_distribution breccia_file_commands breccia_saved breccia::breccia)

@@ -30,10 +30,13 @@ void check_outputs(const ConvertArguments& arguments) {
     if (fs::is_regular_file(file)) inputs.insert(fs::canonical(file));
   for (const std::string& path : {arguments.output, arguments.rhs_output, arguments.solution_output}) {
     if (path.empty()) continue;
-    wants_petsc(arguments.format, path);
+    const bool petsc = wants_petsc(arguments.format, path);
     if (fs::is_other(path)) continue;
     const fs::path target = fs::weakly_canonical(fs::absolute(path));
     if (inputs.count(target) > 0) fail("the output ", path, " would overwrite an input");
+    // A file and its gzipped copy share their file of options, which suits both unless the block size changes.
+    if (petsc && arguments.input.block_size && inputs.count(fs::weakly_canonical(petsc_info_file(path))) > 0)
+      fail("the block size of ", path, " would overwrite an input, ", petsc_info_file(path).string());
     if (!outputs.insert(target).second) fail(path, " is named for two outputs");
     OutputFile::check_writable(path);
   }
@@ -75,7 +78,7 @@ void ConvertArguments::add_to(CommandLine& command) {
 
 void convert(const ConvertArguments& arguments) {
   check_outputs(arguments);
-  MatrixFile file = arguments.input.read();
+  InputContents file = arguments.input.read();
   const std::optional<int> block_size = file.blocks ? std::optional(file.block_size()) : std::nullopt;
   struct Appended {
     const char* name;
@@ -98,6 +101,8 @@ void convert(const ConvertArguments& arguments) {
   for (const Appended& vector : appended)
     if (vector.path.empty() && !vector.values.empty())
       std::cerr << "breccia: the " << vector.name << " was left out; " << vector.option << " writes it\n";
+  if (!file.others.empty())
+    std::cerr << "breccia: only a saved system can hold these, which were left out: " << file.others << '\n';
 }
 
 }  // namespace breccia::cli

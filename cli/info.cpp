@@ -21,13 +21,14 @@ struct Description {
   std::optional<BlockShape> blocks;  // as given
   int block_size;                    // of the square blocks that are counted: given, or likely
   std::vector<std::string> appended;
+  std::string others;
   Summary summary;
   std::vector<std::string> picture;
 
   double mean_row() const { return rows == 0 ? 0 : double(entries) / rows; }
 };
 
-Description describe(MatrixFile file) {
+Description describe(InputContents file) {
   const Progress progress("examining the matrix");
   const auto listed = std::int64_t(file.entries.values.size());
   const HostCsr matrix = compress(std::move(file.entries));
@@ -44,6 +45,7 @@ Description describe(MatrixFile file) {
           file.blocks,
           block_size,
           appended,
+          file.others,
           summarise(matrix, block_size),
           picture(matrix, picture_width)};
 }
@@ -80,8 +82,10 @@ void print_facts(const std::string& input, const Description& matrix) {
   line("bandwidth", summary.lower_bandwidth, " below the diagonal, ", summary.upper_bandwidth, " above");
   line("diagonal", summary.zero_diagonals == 0 ? "no zeros" : text(summary.zero_diagonals, " zero or absent"));
   if (summary.largest > 0) line("magnitudes", summary.smallest, " to ", summary.largest);
+  if (summary.non_finite > 0) line("not finite", summary.non_finite, " of the entries");
   if (!matrix.appended.empty())
     line("vectors", matrix.appended.front(), matrix.appended.size() > 1 ? ", " + matrix.appended.back() : "");
+  if (!matrix.others.empty()) line("also holds", matrix.others);
 }
 
 void print_costs(const std::vector<StorageCost>& costs) {
@@ -115,6 +119,7 @@ void print_json(const std::string& input, const Description& matrix) {
   json["columns"] = matrix.columns;
   json["entries"] = matrix.entries;
   json["zeros"] = summary.zeros;
+  json["non_finite"] = summary.non_finite;
   json["duplicates"] = matrix.duplicates;
   json["block_size"] = matrix.blocks ? Json(matrix.blocks->height) : Json();
   json["likely_block_size"] = matrix.blocks ? Json() : Json(matrix.block_size);
@@ -130,6 +135,7 @@ void print_json(const std::string& input, const Description& matrix) {
   json["smallest"] = summary.smallest;
   json["largest"] = summary.largest;
   json["vectors"] = matrix.appended;
+  json["also_holds"] = matrix.others;
   for (const StorageCost& cost : summary.costs)
     json["storage"][cost.format] = {{"bytes", cost.bytes}, {"padding", cost.padding}, {"refused", cost.refused}};
   json["picture"] = matrix.picture;

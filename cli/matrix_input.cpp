@@ -1,6 +1,7 @@
 #include <breccia/cli/matrix_input.hpp>
 #include <breccia/cli/progress.hpp>
 #include <breccia/core/error.hpp>
+#include <breccia/formats/saved_system.hpp>
 #include <breccia/formats/stored_system.hpp>
 
 namespace breccia::cli {
@@ -19,20 +20,41 @@ std::optional<StoredSystem> system_of_dump(const MatrixInput& input) {
   return systems[index];
 }
 
-MatrixFile read_system(const StoredSystem& stored) {
-  HostSystem system = stored.read();
-  MatrixFile file;
-  file.format = "system " + stored.name + " of a dump";
-  file.entries = scalar_entries(system.matrix);
-  file.blocks = {system.matrix.block_size, system.matrix.block_size};
-  file.rhs = std::move(system.rhs);
+InputContents contents_of(const std::string& format, const HostMatrix& matrix, std::vector<double> rhs) {
+  InputContents file;
+  file.format = format;
+  file.entries = scalar_entries(matrix);
+  file.blocks = {matrix.block_size, matrix.block_size};
+  file.rhs = std::move(rhs);
   return file;
+}
+
+InputContents read_saved(const std::string& path) {
+  SavedSystem system = read_saved_system(path);
+  InputContents file = contents_of("saved system", system.matrix, std::move(system.rhs));
+  file.solution = std::move(system.guess);
+  const auto mention = [&](const auto&... parts) { file.others += text(file.others.empty() ? "" : ", ", parts...); };
+  if (!system.wells.empty()) mention(system.wells.size(), system.wells.size() == 1 ? " well" : " wells");
+  if (system.transposed) mention("the mark that the transpose was solved");
+  if (!system.weights.empty()) mention("weights");
+  if (system.factorised) mention("a second matrix");
+  for (const auto& [key, value] : system.options) mention(key, " = ", value);
+  return file;
+}
+
+InputContents read_contents(const MatrixInput& input) {
+  if (const std::optional<StoredSystem> stored = system_of_dump(input)) {
+    HostSystem system = stored->read();
+    return contents_of("system " + stored->name + " of a dump", system.matrix, std::move(system.rhs));
+  }
+  return is_saved_system(input.path) ? read_saved(input.path) : InputContents{read_matrix_file(input.path), ""};
 }
 
 }  // namespace
 
 void MatrixInput::add_to(CommandLine& command, const std::string& name) {
-  command.add_required(name, path, "A Matrix Market or PETSc binary file, or a folder with a simulator's dump.");
+  command.add_required(name, path,
+                       "A Matrix Market or PETSc binary file, a saved system, or a folder with a simulator's dump.");
   command.add("--system", "N", &system, "Which system of a dump, in time order. By default the first, 0.");
   command.add("--block-size", "N", &block_size, "Unknowns in a block. By default the file's.");
 }
@@ -42,11 +64,10 @@ std::vector<std::filesystem::path> MatrixInput::files() const {
   return stored ? stored->files : files_behind(path);
 }
 
-MatrixFile MatrixInput::read() const {
+InputContents MatrixInput::read() const {
   if (block_size && *block_size < 1) fail("--block-size is ", *block_size, ", but must be 1 or more");
   const Progress progress("reading " + path);
-  const std::optional<StoredSystem> stored = system_of_dump(*this);
-  MatrixFile file = stored ? read_system(*stored) : read_matrix_file(path);
+  InputContents file = read_contents(*this);
   const int height = file.entries.height, width = file.entries.width;
   if (block_size) file.blocks = {*block_size, width == 1 ? 1 : *block_size};
   if (file.blocks && (height % file.blocks->height != 0 || width % file.blocks->width != 0))

@@ -5,7 +5,11 @@
 
 namespace breccia::cli {
 
-/// The matrix that `info` and `convert` take: a file, or one system of a dump.
+struct InputContents : MatrixFile {
+  std::string others;  ///< What a saved system holds besides, in words. May be empty.
+};
+
+/// The matrix that `info` and `convert` take: a file, a saved system, or one system of a dump.
 struct MatrixInput {
   std::string path;
   std::optional<int> system;
@@ -17,7 +21,7 @@ struct MatrixInput {
   /// All that `read` opens.
   std::vector<std::filesystem::path> files() const;
   /// The blocks that it returns divide the matrix.
-  MatrixFile read() const;
+  InputContents read() const;
 };
 
 }  // namespace breccia::cli

@@ -8,7 +8,7 @@ breccia_library(breccia_files
 target_link_libraries(breccia_files PRIVATE ZLIB::ZLIB)
 
 breccia_library(breccia_saved saved_system.cpp)
-target_link_libraries(breccia_saved PUBLIC breccia_files PRIVATE breccia_host ZLIB::ZLIB)
+target_link_libraries(breccia_saved PUBLIC breccia_files PRIVATE breccia_host)
 
 breccia_library(breccia_formats blocking.cpp bsr.cpp coo.cpp csr.cpp dia.cpp ell.cpp row_order.cpp)
 target_link_libraries(breccia_formats PUBLIC breccia_core)

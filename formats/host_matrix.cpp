@@ -94,12 +94,6 @@ std::optional<std::string> block_size_fault(std::int64_t size, int block_size) {
   return std::nullopt;
 }
 
-HostMatrix assemble(int size, int block_size, const std::vector<MatrixEntry>& entries) {
-  HostCoo list(size, size, entries.size());
-  for (const MatrixEntry& entry : entries) list.add(entry.row, entry.column, entry.value);
-  return assemble(std::move(list), block_size);
-}
-
 HostMatrix assemble(HostCoo entries, int block_size) {
   std::optional<HostMatrix> matrix = pattern_in_order(entries, block_size);
   if (!matrix) return to_blocks(compress(std::move(entries)), block_size);
@@ -109,12 +103,13 @@ HostMatrix assemble(HostCoo entries, int block_size) {
 
 HostCoo scalar_entries(const HostMatrix& matrix) {
   const int size = matrix.block_size;
+  if (matrix.size() > std::numeric_limits<int>::max()) fail("the matrix has more than 2^31 - 1 rows");
   HostCoo entries(int(matrix.size()), int(matrix.size()), matrix.values.size());
-  const double* value = matrix.values.data();
   for (int row = 0; row < matrix.block_rows(); ++row)
-    for (int k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k)
-      for (int i = 0; i < size; ++i)
-        for (int j = 0; j < size; ++j) entries.add(row * size + i, matrix.columns[k] * size + j, *value++);
+    for (int i = 0; i < size; ++i)
+      for (std::int64_t k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k)
+        for (int j = 0; j < size; ++j)
+          entries.add(row * size + i, matrix.columns[k] * size + j, matrix.values[(k * size + i) * size + j]);
   return entries;
 }
 

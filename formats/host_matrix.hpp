@@ -22,23 +22,14 @@ struct HostMatrix {
   std::int64_t size() const { return std::int64_t(block_rows()) * block_size; }
 };
 
-/// One scalar of a matrix, with 0-based indices.
-struct MatrixEntry {
-  int row;
-  int column;
-  double value;
-};
-
 /// Why a matrix of `size` rows cannot have blocks of `block_size`, if it cannot.
 std::optional<std::string> block_size_fault(std::int64_t size, int block_size);
 
-/// The matrix of `size` rows that holds `entries`, for a block size without fault. They may come in any
+/// The matrix that holds the square `entries`, for a block size without fault. They may come in any
 /// order; duplicates are summed and zeros are kept. A row without a diagonal block gets one of zeros.
-HostMatrix assemble(int size, int block_size, const std::vector<MatrixEntry>& entries);
-/// The same, for square `entries`, whose memory it reuses or frees on the way.
 HostMatrix assemble(HostCoo entries, int block_size);
 
-/// Every scalar of every block.
+/// Every scalar of every block, row by row.
 HostCoo scalar_entries(const HostMatrix& matrix);
 
 /// A * ones.

@@ -25,13 +25,15 @@ void refuse_other_kinds(const InputFile& file) {
     std::string_view mark;
     const char* advice;
   };
-  static constexpr Kind kinds[] = {{0, "\xFF\xFE", "UTF-16 text; save it as UTF-8 or ASCII"},
-                                   {0, "\xFE\xFF", "UTF-16 text; save it as UTF-8 or ASCII"},
-                                   {0, "BZh", "compressed with bzip2; unpack it, or use gzip"},
-                                   {1, "7zXZ", "compressed with xz; unpack it, or use gzip"},
-                                   {0, "\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"},
-                                   {0, "PK\x03\x04", "a zip archive; unpack it"},
-                                   {0, "%%NVAMGBinary", "AmgX's binary format; have AmgX write Matrix Market"}};
+  static constexpr Kind kinds[] = {
+      {0, "\xFF\xFE", "UTF-16 text; save it as UTF-8 or ASCII"},
+      {0, "\xFE\xFF", "UTF-16 text; save it as UTF-8 or ASCII"},
+      {0, "BZh", "compressed with bzip2; unpack it, or use gzip"},
+      {1, "7zXZ", "compressed with xz; unpack it, or use gzip"},
+      {0, "\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"},
+      {0, "PK\x03\x04", "a zip archive; unpack it"},
+      {0, "breccia system ", "a saved system, which is read only as a whole, from a regular file"},
+      {0, "%%NVAMGBinary", "AmgX's binary format; have AmgX write Matrix Market"}};
   const std::string_view head = file.head();
   for (const Kind& kind : kinds)
     if (head.find(kind.mark) == kind.offset) fail(file.name(), " is ", kind.advice);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <breccia/core/error.hpp>
+#include <breccia/formats/large_pages.hpp>
 #include <breccia/formats/opm_export.hpp>
 #include <cerrno>
 #include <cstring>
@@ -8,6 +9,7 @@
 #include <memory>
 #include <regex>
 #include <set>
+#include <utility>
 
 namespace breccia {
 
@@ -27,7 +29,8 @@ std::size_t count_items(const fs::path& path) {
 
 template <class T>
 std::vector<T> read_items(const fs::path& path, std::size_t count) {
-  std::vector<T> items(count);
+  std::vector<T> items;
+  resize_large(items, count);
   std::ifstream file(path, std::ios::binary);
   if (!file.read(reinterpret_cast<char*>(items.data()), std::streamsize(count * sizeof(T))))
     fail("cannot read ", path.string(), ": ", file.eof() ? "it ends early" : std::strerror(errno));
@@ -74,9 +77,23 @@ int stored_block_size(const ExportedPattern& pattern, const fs::path& values_fil
   return int(block_size);
 }
 
-HostCoo read_entries(const ExportedPattern& pattern, int block_size, const fs::path& values_file) {
-  return scalar_entries({block_size, pattern.offsets, pattern.columns,
-                         read_items<double>(values_file, pattern.columns.size() * block_size * block_size)});
+// Whether it is as HostMatrix has it: each row's columns ascend strictly, and include the diagonal.
+bool is_tidy(const ExportedPattern& pattern) {
+  for (int row = 0; row < int(pattern.rows()); ++row) {
+    const auto first = pattern.columns.begin() + pattern.offsets[row],
+               last = pattern.columns.begin() + pattern.offsets[row + 1];
+    if (std::adjacent_find(first, last, std::greater_equal<>()) != last || std::find(first, last, row) == last)
+      return false;
+  }
+  return true;
+}
+
+HostMatrix read_blocks(const ExportedPattern& pattern, int stored_size, int wanted_size, const fs::path& values_file) {
+  HostMatrix matrix{stored_size, pattern.offsets, pattern.columns,
+                    read_items<double>(values_file, pattern.columns.size() * stored_size * stored_size)};
+  if (wanted_size == stored_size && is_tidy(pattern)) return matrix;
+  HostCoo entries = scalar_entries(std::exchange(matrix, {}));
+  return assemble(std::move(entries), wanted_size);
 }
 
 // With each run of digits padded to one width, tags sort by their numbers.
@@ -106,8 +123,7 @@ std::vector<StoredSystem> list_opm_export(const fs::path& folder, std::optional<
     const int size = int(pattern->rows()) * stored;
     if (const auto fault = block_size_fault(size, wanted)) fail(values_file.string(), ": ", *fault);
     const auto read = [=] {
-      return HostSystem{assemble(read_entries(*pattern, stored, values_file), wanted),
-                        read_items<double>(rhs_file, size)};
+      return HostSystem{read_blocks(*pattern, stored, wanted, values_file), read_items<double>(rhs_file, size)};
     };
     systems.push_back({tag, {rows_file, columns_file, values_file, rhs_file}, read});
   }

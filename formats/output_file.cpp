@@ -1,6 +1,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <atomic>
 #include <breccia/core/error.hpp>
 #include <breccia/formats/output_file.hpp>
 #include <cerrno>
@@ -21,14 +22,26 @@ namespace {
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
-  if (fs::is_directory(path)) fail_to_write(path, EISDIR);
-  // Renaming would replace even a read-only file.
-  if (fs::exists(path) && access(path.c_str(), W_OK) != 0) fail_to_write(path);
-  if (!fs::is_other(path)) {
+  std::error_code error;
+  const fs::file_status old = fs::status(path, error);
+  if (!fs::status_known(old)) fail_to_write(path, error.value());
+  if (fs::is_directory(old)) fail_to_write(path, EISDIR);
+  // zlib's first level packs numbers several times as fast as its default, and nearly as well.
+  const char* const mode = path.extension() == ".gz" ? "wb1" : "wbT";
+  if (path == "/dev/stdout") {  // opening it by name would replace the file that it is redirected to
+    file_ = gzdopen(dup(STDOUT_FILENO), mode);
+  } else if (fs::is_other(old)) {
+    file_ = gzopen(path.c_str(), mode);
+  } else {
+    // Renaming would replace even a read-only file.
+    if (fs::exists(old) && access(path.c_str(), W_OK) != 0) fail_to_write(path);
+    static std::atomic<unsigned> opened = 0;
     target_ = fs::weakly_canonical(path);
-    partial_ = text(target_.string(), '.', getpid(), ".partial");
+    partial_ = text(target_.string(), '.', getpid(), '-', opened++, ".partial");
+    file_ = gzopen(partial_.c_str(), mode);
+    // Not every file system has permissions.
+    if (file_ != nullptr && fs::exists(old)) fs::permissions(partial_, old.permissions(), error);
   }
-  file_ = gzopen((partial_.empty() ? path : partial_).c_str(), path.extension() == ".gz" ? "wb" : "wbT");
   if (file_ == nullptr) fail_to_write(path);
 }
 
@@ -49,7 +62,7 @@ void OutputFile::commit() {
 
 void OutputFile::check_writable(const fs::path& path) {
   // Opening and closing a pipe would end its reader.
-  if (!fs::is_fifo(path)) const OutputFile trial(path);
+  if (std::error_code ignored; !fs::is_fifo(path, ignored)) const OutputFile trial(path);
 }
 
 }  // namespace breccia

@@ -8,7 +8,8 @@ struct gzFile_s;
 namespace breccia {
 
 /// A file that is written whole or not at all: the bytes go to a neighbour, which `commit` renames.
-/// A device or a pipe is written directly. A name that ends in .gz is compressed. Failures throw Error.
+/// A file that it replaces passes on its permissions. A device, a pipe or /dev/stdout is written directly.
+/// A name that ends in .gz is compressed. Failures throw Error.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -17,6 +18,8 @@ class OutputFile {
   /// Discards what was not committed.
   ~OutputFile();
 
+  /// Whether it is written directly. Ask before `commit`.
+  bool is_stream() const { return partial_.empty(); }
   void write(std::string_view bytes);
   void commit();
 

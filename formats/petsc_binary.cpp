@@ -157,15 +157,26 @@ class Reader {
   std::vector<char> buffer_ = std::vector<char>(std::size_t(1) << 16);
 };
 
-// The last value that the file of options gives `option`.
-std::optional<int> read_block_size(const fs::path& info, std::string_view option) {
+// The last value that the file of options gives `option`: a size, or "HEIGHT,WIDTH".
+std::optional<BlockShape> read_block_shape(const fs::path& info, std::string_view option) {
   if (std::error_code error; !fs::is_regular_file(info, error)) return std::nullopt;
   InputFile file(info);
   TextReader reader(file);
-  std::optional<int> size;
-  while (reader.next_line())
-    if (reader.word() == option) size = int(reader.integer("block size", 1, largest_size));
-  return size;
+  const auto size = [&](std::string_view digits) {
+    int value = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr != digits.data() + digits.size() ||
+        value < 1)
+      reader.fail("the block size is ", TextReader::quote(digits), ", but must be a whole number from 1");
+    return value;
+  };
+  std::optional<BlockShape> blocks;
+  while (reader.next_line()) {
+    if (reader.word() != option) continue;
+    const std::string_view sizes = reader.word();
+    const std::size_t comma = sizes.find(',');
+    blocks = {size(sizes.substr(0, comma)), size(comma == std::string_view::npos ? sizes : sizes.substr(comma + 1))};
+  }
+  return blocks;
 }
 
 }  // namespace
@@ -183,8 +194,9 @@ MatrixFile read_petsc_binary(InputFile& file, const ShapeCheck& check) {
   contents.is_vector = true;
   const auto accept = [&](int height, int width, std::int64_t entries) {
     const char* const option = contents.is_vector ? "-vecload_block_size" : "-matload_block_size";
-    if (const auto size = read_block_size(petsc_info_file(file.name()), option); size > 1)
-      contents.blocks = {*size, contents.is_vector ? 1 : *size};
+    const std::optional<BlockShape> blocks = read_block_shape(petsc_info_file(file.name()), option);
+    if (blocks && (blocks->height > 1 || blocks->width > 1))
+      contents.blocks = {blocks->height, contents.is_vector ? 1 : blocks->width};
     if (const auto fault = check({height, width, entries, contents.blocks})) reader.fail(*fault);
   };
 
@@ -243,7 +255,7 @@ void write_petsc_binary(const fs::path& path, const HostCsr* matrix, const std::
   }
 
   std::optional<OutputFile> info;
-  if (!fs::is_other(path) && (block_size > 1 || fs::exists(petsc_info_file(path)))) {
+  if (std::error_code ignored; !file.is_stream() && (block_size > 1 || fs::exists(petsc_info_file(path), ignored))) {
     info.emplace(petsc_info_file(path));
     const std::string size = std::to_string(block_size.value_or(1));
     if (matrix != nullptr) info->write("-matload_block_size " + size + '\n');

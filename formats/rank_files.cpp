@@ -15,7 +15,7 @@ constexpr int largest_size = std::numeric_limits<int>::max();
 
 std::optional<fs::path> plain_or_gzipped(const std::string& name) {
   for (const char* const ending : {"", ".gz"})
-    if (fs::exists(name + ending)) return name + ending;
+    if (std::error_code ignored; fs::exists(name + ending, ignored)) return name + ending;
   return std::nullopt;
 }
 
@@ -105,7 +105,7 @@ std::vector<RankFile> rank_files(const fs::path& path) {
   static const std::regex ranked(R"((.*_istl_)(\d{1,9})\.mm(?:\.gz)?)");
   const std::string name = path.filename().string();
   std::smatch match;
-  if (!std::regex_match(name, match, ranked) || !fs::exists(path)) return {};
+  if (std::error_code ignored; !std::regex_match(name, match, ranked) || !fs::exists(path, ignored)) return {};
   const std::string stem = (path.parent_path() / match.str(1)).string();
   const int named = std::stoi(match[2]);
 

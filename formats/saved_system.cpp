@@ -1,14 +1,10 @@
 // docs/simulators.md gives the layout.
-#include <zlib.h>
-
 #include <algorithm>
 #include <breccia/core/error.hpp>
 #include <breccia/core/well_parts.hpp>
+#include <breccia/formats/input_file.hpp>
 #include <breccia/formats/output_file.hpp>
 #include <breccia/formats/saved_system.hpp>
-#include <cerrno>
-#include <cstring>
-#include <memory>
 
 namespace breccia {
 
@@ -42,16 +38,22 @@ class Writer {
 
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& path) : file_(gzopen(path.c_str(), "rb"), gzclose) {
-    if (!file_) fail("cannot read it: ", std::strerror(errno));
+  explicit Reader(const std::filesystem::path& path) : file_(path) {}
+
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... parts) const {
+    breccia::fail(file_.name(), ": ", parts...);
   }
 
   /// Whether the next bytes are these.
   bool finds(std::string_view expected) {
     std::string found(expected.size(), '\0');
-    return gzfread(found.data(), 1, found.size(), file_.get()) == found.size() && found == expected;
+    return file_.read(found.data(), found.size()) == found.size() && found == expected;
   }
-  bool at_end() { return gzgetc(file_.get()) < 0; }
+  bool at_end() {
+    char next = 0;
+    return file_.read(&next, 1) == 0;
+  }
 
   std::int64_t number(const char* what, std::int64_t least, std::int64_t most) {
     std::int64_t value = 0;
@@ -62,8 +64,12 @@ class Reader {
   /// Grows with what the file holds, whatever length it claims.
   template <class Array>
   Array array(const char* what) {
+    const std::int64_t length = number(what, 0, INT64_MAX);
+    if (!file_.can_hold(length, sizeof(typename Array::value_type)))
+      fail(what, " promises ", length, " items, more than a file of ", *file_.file_bytes(), " bytes can hold");
     Array values;
-    for (auto left = std::size_t(number(what, 0, INT64_MAX)); left > 0;) {
+    values.reserve(file_.room_for(length));
+    for (auto left = std::size_t(length); left > 0;) {
       const std::size_t count = std::min<std::size_t>(left, 1 << 16);
       values.resize(values.size() + count);
       read(&values[values.size() - count], count * sizeof values[0], what);
@@ -91,18 +97,40 @@ class Reader {
     a.values = values("the matrix", a.columns.size() * block_size * block_size);
     return a;
   }
+  std::vector<Well> wells(const HostMatrix& a) {
+    const auto packed = array<std::vector<double>>("the list of wells");
+    try {
+      std::vector<Well> list = unpack_wells(packed);
+      for (std::size_t w = 0; w < list.size(); ++w) check_well(list[w], int(w), a.block_size, a.block_rows());
+      return list;
+    } catch (const Error& error) {
+      fail(error.what());
+    }
+  }
 
  private:
   void read(void* target, std::size_t bytes, const char* what) {
-    if (gzfread(target, 1, bytes, file_.get()) != bytes) fail("it ends within ", what);
+    if (file_.read(static_cast<char*>(target), bytes) != bytes) fail("it ends within ", what);
   }
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  InputFile file_;
 };
 
-SavedSystem read(Reader& file) {
-  if (!file.finds(signature)) fail("it is not a system that breccia saved");
-  if (!file.finds(version)) fail("its format is not version 1, so a later breccia saved it");
+}  // namespace
+
+bool is_saved_system(const std::filesystem::path& path) {
+  try {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) && Reader(path).finds(signature);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+SavedSystem read_saved_system(const std::filesystem::path& path) {
+  Reader file(path);
+  if (!file.finds(signature)) file.fail("it is not a system that breccia saved");
+  if (!file.finds(version)) file.fail("its format is not version 1, so a later breccia saved it");
   SavedSystem system;
   const int block_size = int(file.number("the block size", 1, 6));
   system.in_float = file.number("the flag for float", 0, 1) == 1;
@@ -115,33 +143,12 @@ SavedSystem read(Reader& file) {
   system.rhs = file.values("the right-hand side", system.matrix.size());
   system.guess = file.values("the guess", system.matrix.size(), true);
   system.weights = file.values("the list of weights", system.matrix.size(), true);
-  system.wells = unpack_wells(file.array<std::vector<double>>("the list of wells"));
-  for (std::size_t w = 0; w < system.wells.size(); ++w)
-    check_well(system.wells[w], int(w), block_size, system.matrix.block_rows());
+  system.wells = file.wells(system.matrix);
   if (file.number("the flag for a second matrix", 0, 1) == 1) system.factorised = file.matrix(block_size);
   if (system.factorised && system.factorised->size() != system.matrix.size())
-    fail("its matrices have ", system.matrix.size(), " and ", system.factorised->size(), " rows");
-  if (!file.at_end()) fail("it goes on after the system");
+    file.fail("its matrices have ", system.matrix.size(), " and ", system.factorised->size(), " rows");
+  if (!file.at_end()) file.fail("it goes on after the system");
   return system;
-}
-
-}  // namespace
-
-bool is_saved_system(const std::filesystem::path& path) {
-  try {
-    return std::filesystem::is_regular_file(path) && Reader(path).finds(signature);
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-SavedSystem read_saved_system(const std::filesystem::path& path) {
-  try {
-    Reader file(path);
-    return read(file);
-  } catch (const Error& error) {
-    fail(path.string(), ": ", error.what());
-  }
 }
 
 void write_saved_system(const std::filesystem::path& path, const SavedSystem& system) {

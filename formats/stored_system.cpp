@@ -26,6 +26,9 @@ StoredSystem system_in_files(const fs::path& matrix, const std::optional<fs::pat
 }
 
 std::vector<StoredSystem> systems_in_folder(const fs::path& folder, std::optional<int> block_size) {
+  std::error_code error;
+  const fs::directory_iterator trial(folder, error);
+  if (error) fail("cannot read ", folder.string(), ": ", error.message());
   std::vector<StoredSystem> systems = list_opm_export(folder, block_size);
   const std::vector<FlowSystem> dump = list_flow_dump(folder);
   if (!systems.empty() && !dump.empty())

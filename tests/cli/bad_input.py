@@ -1,5 +1,7 @@
 """Bad input and bad usage give exit status 2, the cause on standard error and nothing on standard output."""
 
+import struct
+import subprocess
 import unittest
 
 import numpy as np
@@ -64,6 +66,20 @@ class BadInput(ProgramTest):
             with self.subTest(contents):
                 (self.folder / "bad.mtx").write_text(BANNER + contents)
                 self.assert_refused(words, "solve", "bad.mtx")
+
+    def test_huge_promises_from_a_pipe_whose_length_is_unknown(self):
+        huge = 2_000_000_000
+        for words, contents in [
+            ("ends after 1 of its 900000000000 entries", f"{BANNER}{huge} {huge} 900000000000\n1 1 1\n".encode()),
+            ("empty rows or columns", f"{BANNER}{huge} {huge} 1\n1 1 1\n".encode()),
+            ("ends after 0 of 2000000000 row lengths", struct.pack(">4i", 1211216, huge, huge, huge)),
+            ("ends after 0 of 4000000000000000000 values", struct.pack(">4i", 1211216, huge, huge, -1)),
+            ("ends after 0 of 2000000000 values", struct.pack(">2i", 1211214, huge)),
+        ]:
+            with self.subTest(words):
+                done = subprocess.run(self.command("info", "/dev/stdin"), input=contents, capture_output=True)
+                self.assertEqual(done.returncode, 2)
+                self.assertIn(words, done.stderr.decode())
 
     def test_files_that_do_not_belong_together(self):
         self.assert_refused("7 entries, but the matrix has 8 rows", "solve", "a.mtx", self.write("c.mtx", np.ones(7)))

@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import struct
 import subprocess
 import unittest
 
@@ -70,6 +71,21 @@ class Convert(ProgramTest):
             data = subprocess.run(command, input=data, capture_output=True, check=True).stdout
         self.assertEqual(data, self.run_program("convert", "a.mtx", "/dev/stdout").stdout)
 
+    def test_standard_output_may_be_appended_to_a_file(self):
+        log = self.folder / "log"
+        log.write_bytes(b"earlier\n")
+        self.run_program("convert", self.write("a.mtx", grid_matrix(1)), "b.petsc")
+        with open(log, "ab") as file:
+            command = self.command("convert", "a.mtx", "/dev/stdout", "--format", "petsc")
+            subprocess.run(command, cwd=self.folder, stdout=file, check=True)
+        self.assertEqual(log.read_bytes(), b"earlier\n" + (self.folder / "b.petsc").read_bytes())
+
+    def test_the_block_size_of_an_input_is_never_overwritten(self):
+        self.run_program("convert", self.write("a.mtx", grid_matrix(2)), "b.petsc", "--block-size", 2)
+        self.assert_refused("overwrite an input, b.petsc.info", "convert", "b.petsc", "b.petsc.gz", "--block-size", 4)
+        self.run_program("convert", "b.petsc", "b.petsc.gz")
+        self.assertEqual([self.info(name)["block_size"] for name in ("b.petsc", "b.petsc.gz")], [2, 2])
+
     def test_refusals_leave_no_output(self):
         self.write("a.mtx", grid_matrix(1))
         (self.folder / "bad.mtx").write_text(BANNER + "2 2 2\n1 1 1\n2 2 x\n")
@@ -117,6 +133,7 @@ class Info(ProgramTest):
         self.assertEqual(storage["HYB"]["padding"], np.maximum(np.ceil(lengths.mean()) - lengths, 0).sum())
         self.assertEqual(storage["DIA"]["padding"], 60 * len(offsets) - matrix.nnz)
         self.assertEqual([name for name, cost in storage.items() if cost["refused"]], ["DIA"])
+        self.assertTrue(self.info("a.mtx", "--block-size", 5)["storage"]["BSR"]["refused"])
         self.assertEqual(self.info("a.mtx", "--block-size", 3)["blocks"], len(matrix.tobsr((3, 3)).indices))
 
     def test_symmetry(self):
@@ -144,6 +161,32 @@ class Info(ProgramTest):
         self.assertTrue(text.endswith("+------+\n|##  ##|\n|  ##  |\n|    ##|\n+------+\n"), text)
         picture = self.info(self.write("b.mtx", sparse.identity(2400)))["picture"]
         self.assertEqual(picture, [("  " * line + "##").ljust(48) for line in range(24)])
+
+
+class SavedSystems(ProgramTest):
+    def test_a_failure_is_described_and_converted(self):
+        matrix, rhs = grid_matrix(2), np.arange(128.0)
+        files = self.write("a.mtx", matrix), self.write("b.mtx", rhs)
+        self.solve(*files, "--block-size", 2, "--max-iterations", 1, "--failure-folder", ".", status=1)
+        saved = "failure_0000.breccia"
+        facts = self.info(saved)
+        self.assertEqual([facts[key] for key in ("format", "rows", "block_size")], ["saved system", 128, 2])
+        self.assertIn("max_iterations = 1", facts["also_holds"])
+        self.run_program("convert", saved, "c.mtx", "--rhs-output", "d.mtx", "--solution-output", "x.mtx")
+        np.testing.assert_array_equal(scipy.io.mmread(str(self.folder / "c.mtx")).toarray(), matrix.toarray())
+        np.testing.assert_array_equal(read_vector(self.folder / "d.mtx"), rhs)
+        np.testing.assert_array_equal(read_vector(self.folder / "x.mtx"), 0 * rhs)
+        self.assert_refused("overwrite an input", "convert", saved, saved, "--format", "mtx")
+
+    def test_wells_and_values_that_are_not_finite_are_reported(self):
+        well = [1, 0, -1, 1, 0, 1, 5, 1, 6, 1, 7, 0, 0, 0]
+        arrays = [np.int32([0, 2, 3]), np.int32([1, 0, 1]), *map(np.float64, ([np.nan, 2, 3], [1, 1], [], [], well))]
+        counted = b"".join(struct.pack("<q", array.size) + array.tobytes() for array in arrays)
+        (self.folder / "a").write_bytes(b"breccia system 1\n" + struct.pack("<4q", 1, 0, 1, 0) + counted + bytes(8))
+        facts = self.info("a")
+        self.assertEqual([facts[key] for key in ("non_finite", "smallest", "largest")], [1, 2, 3])
+        self.assertRegex(self.run_program("info", "a").stdout.decode(), "(?s)not finite +1 of.*also holds +1 well")
+        self.assertRegex(self.run_program("convert", "a", "b.petsc").stderr, "left out: 1 well, .*transpose")
 
 
 class PublicFiles(ProgramTest):

@@ -37,6 +37,11 @@ class Petsc(ProgramTest):
                 np.testing.assert_array_equal(scipy.io.mmread(str(self.folder / "a.mtx")).toarray(), matrix.toarray())
                 self.assertEqual(self.info(name)["block_size"] or 1, block_size)
 
+    def test_reads_blocks_that_are_not_square(self):
+        matrix = sparse.random(30, 42, 0.1, random_state=1, format="csr")
+        self.run_program("convert", self.view("a", matrix, "aij", (3, 2)), "a.mtx")
+        self.assertEqual((self.folder / "a.mtx").read_text().splitlines()[1], "% ISTL_STRUCT blocked 3 2")
+
     def test_solves_a_system_that_petsc_wrote(self):
         matrix = grid_matrix(2)
         rhs = random_rhs(matrix)

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,19 @@ namespace breccia::test {
 inline constexpr int petsc_matrix = 1211216, petsc_vector = 1211214;
 
 template <class T>
+std::string native(const std::vector<T>& items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+/// An array of a saved system.
+template <class T>
+std::string counted(const std::vector<T>& items) {
+  return native<std::int64_t>({std::int64_t(items.size())}) + native(items);
+}
+
+template <class T>
 std::string big_endian(const std::vector<T>& items) {
-  std::string bytes(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
+  std::string bytes = native(items);
   if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
     for (auto item = bytes.begin(); item != bytes.end(); item += sizeof(T)) std::reverse(item, item + sizeof(T));
   return bytes;

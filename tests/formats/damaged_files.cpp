@@ -23,7 +23,8 @@ TEST_P(DamagedFiles, AreRefusedOrWellFormed) {
   EXPECT_GT(refused, 100);
 }
 
-INSTANTIATE_TEST_SUITE_P(Readers, DamagedFiles, testing::Values(Reader::text, Reader::petsc, Reader::dumps));
+INSTANTIATE_TEST_SUITE_P(Readers, DamagedFiles,
+                         testing::Values(Reader::text, Reader::petsc, Reader::dumps, Reader::saved));
 
 }  // namespace
 }  // namespace breccia::test

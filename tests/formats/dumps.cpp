@@ -1,4 +1,5 @@
 #include <breccia/formats/stored_system.hpp>
+#include <breccia/tests/formats/bytes.hpp>
 #include <breccia/tests/formats/scratch_folder.hpp>
 
 namespace breccia::test {
@@ -55,6 +56,7 @@ TEST_F(FlowDump, OrdersByTimeAndIterationUnderEveryNamingScheme) {
 }
 
 TEST_F(FlowDump, RefusesMissingAndRepeatedParts) {
+  EXPECT_THAT([&] { systems_in_folder(folder / "absent"); }, fails_with("absent: No such file"));
   EXPECT_THAT(listing(), fails_with("holds neither"));
   const std::filesystem::path matrix = write_matrix("prob_1_time_0__nit_0_matrix_istl.mm");
   EXPECT_THAT(listing(), fails_with("matrix_istl.mm has no right-hand side"));
@@ -139,7 +141,7 @@ class OpmExport : public Dump {
 
   template <class T>
   void write_items(const std::string& name, const std::vector<T>& items) const {
-    write(name, std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)));
+    write(name, native(items));
   }
   void write_system(const std::string& tag, double label) const {
     write_items<double>("data_" + tag + ".f64", {1, 2, 3, 4, 5, 6, 7, 8, 10, 10, 10, 10, 9, 0, 0, 9});
@@ -158,6 +160,19 @@ TEST_F(OpmExport, ReadsBlocksOfTheSizeThatTheLengthsImply) {
   EXPECT_EQ(scalar.block_size, 1);
   EXPECT_EQ(dense(scalar), dense(system.matrix));
   EXPECT_THAT([&] { systems_in_folder(folder, 3); }, fails_with("do not divide into blocks of 3"));
+}
+
+// Ascending columns with a diagonal take a shortcut.
+TEST_F(OpmExport, GivesAscendingColumnsWithADiagonalWhateverItHolds) {
+  write_items<int>("rows.i32", {0, 2, 3});
+  write_items<double>("data_2_9.f64", {1, 2, 3});
+  write_items<double>("r_2_9.f64", {0, 0});
+  const std::vector<std::pair<std::vector<int>, std::vector<double>>> cases{
+      {{0, 1, 1}, {1, 2, 3}}, {{1, 0, 1}, {2, 1, 3}}, {{0, 0, 1}, {3, 3}}, {{0, 1, 0}, {1, 2, 3, 0}}};
+  for (const auto& [columns, values] : cases) {
+    write_items("cols.i32", columns);
+    EXPECT_EQ(systems_in_folder(folder).front().read().matrix.values, values);
+  }
 }
 
 TEST_F(OpmExport, OrdersByTheNumbersInTheTags) {

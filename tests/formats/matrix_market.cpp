@@ -61,6 +61,10 @@ TEST_F(MatrixMarket, ReadsRandomEntriesForEveryBlockSizeAndLineEnding) {
 
 // The order of block CSR takes a shortcut, which any departure from it must leave.
 TEST_F(MatrixMarket, ReadsWholeBlocksInOrderAndAlmostInOrder) {
+  struct MatrixEntry {
+    int row, column;
+    double value;
+  };
   std::vector<MatrixEntry> ordered;
   for (const auto& [row, column] : {std::pair(0, 0), {0, 4}, {2, 2}, {4, 2}, {4, 4}})
     for (int i = 0; i < 4; ++i) ordered.push_back({row + i / 2, column + i % 2, double(ordered.size() + 1)});
@@ -72,8 +76,12 @@ TEST_F(MatrixMarket, ReadsWholeBlocksInOrderAndAlmostInOrder) {
   for (int k = 4; k < 8; ++k) --cases[5][k].column;
   for (const std::vector<MatrixEntry>& entries : cases) {
     Values expected(36);
-    for (const MatrixEntry& entry : entries) expected[entry.row * 6 + entry.column] += entry.value;
-    const HostMatrix matrix = assemble(6, 2, entries);
+    HostCoo list(6, 6, 0);
+    for (const MatrixEntry& entry : entries) {
+      expected[entry.row * 6 + entry.column] += entry.value;
+      list.add(entry.row, entry.column, entry.value);
+    }
+    const HostMatrix matrix = assemble(list, 2);
     EXPECT_EQ(dense(matrix), expected);
     EXPECT_TRUE(std::is_sorted(matrix.columns.begin(), matrix.columns.begin() + matrix.row_offsets[1]));
     EXPECT_THAT(Values(matrix.columns.end() - 2, matrix.columns.end()), ElementsAre(1, 2));
@@ -158,6 +166,7 @@ TEST_F(MatrixMarket, NamesTheLineAndTheCauseOfAFault) {
       {general + "1 1 2\n1 1 1e308\n1 1 1e308\n", "the entries at (1, 1) have a sum outside the range"},
       {"\xFF\xFE%", "a.mtx is UTF-16 text"},
       {general + "1 1 1\n1 1\u00A01\n", "the line has a no-break space"},
+      {"breccia system 1\n", "a.mtx is a saved system"},
       {"BZh91AY", "a.mtx is compressed with bzip2"},
       {gzip(std::string(257, '\0') + "ustar"), "a.mtx is a tar archive"},
       {general + "% ISTL_STRUCT blocked 2 1\n2 2 0\n", "blocks of 2 x 1 are not square"},

@@ -39,9 +39,27 @@ TEST_F(Output, KeepsALink) {
   EXPECT_EQ(contents(target), "new");
 }
 
+TEST_F(Output, KeepsThePermissionsOfTheOldFile) {
+  const fs::path path = write("private", "old");
+  const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(path, owner_only);
+  save(path, "new");
+  EXPECT_EQ(fs::status(path).permissions(), owner_only);
+}
+
+TEST_F(Output, TwoWritersOfOnePathDoNotMix) {
+  OutputFile first(folder / "x");
+  first.write("first");
+  save(folder / "x", "the second");
+  first.commit();
+  EXPECT_EQ(contents(folder / "x"), "first");
+}
+
 TEST_F(Output, RefusesAPathThatCannotBeWritten) {
   EXPECT_THAT([&] { OutputFile::check_writable(folder / "absent" / "x"); }, fails_with("absent/x: No such file"));
   EXPECT_THAT([&] { OutputFile::check_writable(folder); }, fails_with("Is a directory"));
+  fs::create_symlink("loop", folder / "loop");
+  EXPECT_THAT([&] { OutputFile::check_writable(folder / "loop"); }, fails_with("symbolic links"));
 }
 
 // A limit on the size of files stands in for a full disk. The short text fails only when flushed.

@@ -35,6 +35,14 @@ TEST_F(PetscBinary, TakesTheVectorsAndTheBlockSizeThatComeWithAMatrix) {
   EXPECT_THAT(read_vector(write("b", vector), 2), ElementsAre(4, 5));
 }
 
+TEST_F(PetscBinary, TakesBlocksThatAreNotSquare) {
+  write("a.info", "-matload_block_size 1,2\n");
+  const BlockShape blocks = read_matrix_file(write("a", matrix)).blocks.value();
+  EXPECT_EQ(std::pair(blocks.height, blocks.width), std::pair(1, 2));
+  write("a.info", "-matload_block_size 2,x\n");
+  EXPECT_THAT([&] { read_matrix_file(folder / "a"); }, fails_with("a.info:1: the block size is 'x'"));
+}
+
 TEST_F(PetscBinary, WritesTheSameBytesAndReplacesAnOldBlockSize) {
   const HostCsr csr{2, 2, {0, 2, 3}, {0, 1, 1}, {1, 2, 3}};
   write_petsc_binary(folder / "a", &csr, {{4, 5}});

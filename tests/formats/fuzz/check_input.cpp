@@ -2,6 +2,7 @@
 #include <breccia/core/error.hpp>
 #include <breccia/formats/matrix_market.hpp>
 #include <breccia/formats/petsc_binary.hpp>
+#include <breccia/formats/saved_system.hpp>
 #include <breccia/formats/stored_system.hpp>
 #include <breccia/formats/summary.hpp>
 #include <breccia/tests/formats/bytes.hpp>
@@ -19,7 +20,7 @@ namespace {
 constexpr std::string_view separator = "\n==\n";
 
 std::vector<std::string> file_names(Reader reader) {
-  if (reader == Reader::text) return {"a"};
+  if (reader == Reader::text || reader == Reader::saved) return {"a"};
   if (reader == Reader::petsc) return {"a", "a.info"};
   std::vector<std::string> names{"rows.i32", "cols.i32", "data_1.f64", "r_1.f64"};
   for (const char* const part : {"matrix", "rhs"})
@@ -32,11 +33,6 @@ std::string join(const std::vector<std::string>& files) {
   std::string bytes;
   for (const std::string& file : files) bytes.append(file).append(separator);
   return bytes;
-}
-
-template <class T>
-std::string native(const std::vector<T>& items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
 }
 
 void require(bool holds, const char* what) {
@@ -97,9 +93,46 @@ bool check_file(const fs::path& path) {
   return true;
 }
 
+bool check_saved(const fs::path& path) {
+  SavedSystem system;
+  if (!accepted([&] { system = read_saved_system(path); })) return false;
+  const HostMatrix& a = system.matrix;
+  require(std::int64_t(system.rhs.size()) == a.size(), "wrong length of the right-hand side");
+  accepted([&] {
+    const HostCsr csr = compress(scalar_entries(a));
+    check_pattern(csr.height, csr.width, csr.offsets, csr.columns);
+    summarise(csr, a.block_size);
+  });
+  for (const Well& well : system.wells) {
+    well.for_each_perforation(
+        [&](int p, int /*unknown*/) { require(well.cells.at(p) < a.block_rows(), "wrong cell"); });
+    well.for_each_in_d([&](int i, int /*j*/, double /*value*/) { require(i < well.unknowns(), "wrong row of D"); });
+  }
+  write_saved_system(path, system);
+  const SavedSystem copy = read_saved_system(path);
+  require(copy.matrix.columns == a.columns && native(copy.matrix.values) == native(a.values) &&
+              copy.options == system.options && copy.wells.size() == system.wells.size(),
+          "a copy differs");
+  return true;
+}
+
+// One with every part, a standard and a multisegment well among them, and one with the fewest.
+std::vector<std::string> saved_seeds() {
+  const auto start = [](const std::vector<std::int64_t>& numbers) { return "breccia system 1\n" + native(numbers); };
+  const std::string matrix = counted<int>({0, 2, 3}) + counted<int>({1, 0, 1}) + counted<double>({1, 2, 3});
+  const std::string vector = counted<double>({4, 5}), none = counted<double>({});
+  const std::string wells = counted<double>({1, 1, -1, 1, 0, 1, 5, 1, 6, 1, 7, 0, 0, 0,  //
+                                             1, 0, 3,  1, 1, 1, 5, 1, 6, 2, 7, 8, 3, 0, 1, 1, 3, 0, 1, 2, 2, 0, 1});
+  const std::string least = start({1, 0, 0, 0}) + matrix + vector + none + none + none + native<std::int64_t>({0});
+  return {start({1, 1, 1, 1}) + counted<char>({'k'}) + counted<char>({'v'}) + matrix + vector + vector + vector +
+              wells + native<std::int64_t>({1}) + matrix,
+          least, gzip(least)};
+}
+
 }  // namespace
 
 std::vector<std::string> seeds(Reader reader) {
+  if (reader == Reader::saved) return saved_seeds();
   const std::string banner = "%%MatrixMarket matrix ", general = banner + "coordinate real general\n";
   if (reader == Reader::text)
     return {general + "% ISTL_STRUCT blocked 2 2\n2 2 4\n1 1 1.5\n1 2 -2e3\n2 1 .5\n2 2 1.0D+00\n",
@@ -116,8 +149,11 @@ std::vector<std::string> seeds(Reader reader) {
   if (reader == Reader::petsc) {
     const std::string matrix = big_endian<int>({petsc_matrix, 2, 2, 3, 2, 1, 1, 0, 1}) + big_endian<double>({1, 2, 3});
     const std::string vector = big_endian<int>({petsc_vector, 2}) + big_endian<double>({4, 5});
-    return {join({matrix + vector + vector, "-matload_block_size 2\n"}), join({vector, "-vecload_block_size 2\n"}),
-            gzip(vector + matrix), big_endian<int>({petsc_matrix, 1, 2, -1}) + big_endian<double>({1, 2}),
+    return {join({matrix + vector + vector, "-matload_block_size 2\n"}),
+            join({vector, "-vecload_block_size 2\n"}),
+            join({matrix, "-matload_block_size 2,1\n"}),
+            gzip(vector + matrix),
+            big_endian<int>({petsc_matrix, 1, 2, -1}) + big_endian<double>({1, 2}),
             big_endian<std::int64_t>({petsc_matrix, 1, 1, 1, 1, 0}) + big_endian<double>({1})};
   }
   const std::string matrix = general + "% ISTL_STRUCT blocked 2 2\n4 4 3\n1 1 1\n2 4 2\n3 3 1\n";
@@ -137,6 +173,7 @@ bool check_input(Reader reader, std::string_view bytes, const fs::path& folder) 
     fs::remove(folder / name);
     if (!file.empty()) std::ofstream(folder / name, std::ios::binary) << file;
   }
+  if (reader == Reader::saved) return check_saved(folder / "a");
   if (reader != Reader::dumps) return check_file(folder / "a");
   return accepted([&] {
     for (const StoredSystem& system : systems_in_folder(folder)) check_system(system.read());

@@ -1,4 +1,4 @@
-// A libFuzzer target for the reader that BRECCIA_READER names in the environment: text, petsc or dumps.
+// A libFuzzer target for the reader that BRECCIA_READER names in the environment: text, petsc, dumps or saved.
 // Its last argument is the corpus, a folder in which it plants the seeds.
 #include <unistd.h>
 
@@ -17,7 +17,7 @@ using breccia::test::Reader;
 struct Target {
   Target() {
     const std::map<std::string, Reader> readers{
-        {"text", Reader::text}, {"petsc", Reader::petsc}, {"dumps", Reader::dumps}};
+        {"text", Reader::text}, {"petsc", Reader::petsc}, {"dumps", Reader::dumps}, {"saved", Reader::saved}};
     const char* const name = std::getenv("BRECCIA_READER");
     reader = readers.at(name != nullptr ? name : "text");
     fs::create_directory(folder);
