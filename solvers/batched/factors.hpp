@@ -37,7 +37,11 @@ class Factors {
     Column weight;
     const Mask non_finite = weigh_rows(matrices, weight);
     Mask doubtful{};
-    for (int r = 0; r < crew_.rows(); ++r) steps_[r] = Index{} + (crew_.row(r) < crew_.size() ? max_size : -1);
+    for (int r = 0; r < crew_.rows(); ++r) {
+      steps_[r] = Index{} + (crew_.row(r) < crew_.size() ? max_size : -1);
+      const Real square = weight[r] * weight[r];  // rows are not too far apart if no square is out of range
+      doubtful = doubtful || square < 2 * tiny || square > 1 / (2 * tiny);
+    }
     for (int first = 0; first <= last_panel(); first += Width) {
       if constexpr (!OnePanel) {
         if (first > 0) read_panel(matrices, first);
@@ -112,6 +116,8 @@ class Factors {
   static constexpr int depth = on_gpu ? 1 : 4;
   /// A pivot is lost if it is below this share of the terms that were subtracted to make it.
   static constexpr Scalar rounding = 4 * epsilon<Scalar>;
+  /// Merits and multipliers below this lose their digits to underflow.
+  static constexpr Scalar tiny = smallest_normal<Scalar>;
 
   /// Whether a pivot of this merit needs no closer look.
   KOKKOS_FORCEINLINE_FUNCTION static Mask sound(Real merit, Scalar margin = 1) {
@@ -212,13 +218,18 @@ class Factors {
   }
 
   /// Whether some pivot is zero, not finite, or no more than the rounding error of sum |l_kj u_jk|.
-  /// The scales of the rows and columns cancel in that comparison.
+  /// The scales of the rows and columns cancel in that comparison, unless they are so far apart that
+  /// a merit or a multiplier may have underflowed.
   KOKKOS_FORCEINLINE_FUNCTION Mask lost_a_pivot(const Column& weight) const {
     Mask lost{};
+    Real least = Real{} + Scalar(INFINITY), most{};
     for (int k = 0; k < crew_.size(); ++k) {
       const Index p = crew_.get(pivot_rows_, k);
       const Real reciprocal = Crew::abs(entry(p, k));
-      const Real merit = crew_.pick(weight, p) / reciprocal;
+      const Real own = crew_.pick(weight, p), merit = own / reciprocal;
+      least = own < least ? own : least;
+      most = own > most ? own : most;
+      lost = lost || merit < tiny || least / most < tiny;
       const Mask doubtful = !lost && !sound(merit);
       if (!crew_.any_system(doubtful)) continue;
       Real terms{};

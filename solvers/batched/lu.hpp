@@ -8,8 +8,8 @@ namespace breccia::batched {
 /// LU with scaled partial pivoting, for each system of a batch. The caller's matrices are never
 /// changed, and x may be b. A system's result does not depend on the other systems.
 ///
-/// A system's status is `converged` if all went well; `singular_block` if a pivot is zero or lost
-/// to rounding; and `non_finite` if a row's 1-norm, b or x is not finite. A failed system's x is NaN.
+/// A system's status is `converged` if all went well; `singular_block` if a pivot is zero, or lost to
+/// rounding or underflow; and `non_finite` if a row's 1-norm, b or x is not finite. A failed system's x is NaN.
 template <class Scalar>
 class Lu : public Batch<Scalar> {
  public:

@@ -160,6 +160,11 @@ TEST(BatchedKrylovLimits, GmresSolvesACyclicShiftOnWhichBicgstabBreaksDown) {
   }
 }
 
+TEST(BatchedKrylovLimits, TakesAnEmptyBatch) {
+  Systems<double> systems({3, 0});
+  EXPECT_TRUE(solve(systems, {}).status.empty());
+}
+
 TEST(BatchedKrylovLimits, RefusesBadInput) {
   const auto with = [](auto field, auto value) {
     return [=] {
@@ -172,6 +177,8 @@ TEST(BatchedKrylovLimits, RefusesBadInput) {
   EXPECT_THAT(with(&KrylovOptions::absolute_tolerance, NAN), refuses("absolute_tolerance is nan"));
   EXPECT_THAT(with(&KrylovOptions::max_iterations, -2), refuses("max_iterations is -2"));
   EXPECT_THAT(with(&KrylovOptions::restart, 33), refuses("restart is 33"));
+  EXPECT_THAT([] { batched::Krylov<double>({129, 1}); }, refuses("size 129"));
+  EXPECT_THAT([] { batched::Krylov<double>({3, std::int64_t(1) << 31}); }, refuses("2147483648 systems"));
   Systems<double> systems({3, 2});
   EXPECT_THAT([&] { solve(systems, {}, {1.0}); }, refuses("6 values for the weights, but got 1"));
 }

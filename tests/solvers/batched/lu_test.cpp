@@ -70,6 +70,25 @@ TYPED_TEST(BatchedLu, IsIndifferentToTheUnitsOfRowsAndColumns) {
   }
 }
 
+TYPED_TEST(BatchedLu, SaysWhenUnitsAreTooFarApartForTheType) {
+  using T = TypeParam;
+  const T huge = std::ldexp(T(1), std::numeric_limits<T>::max_exponent * 5 / 8);
+  for (const int n : edge_sizes) {
+    if (n == 1) continue;
+    Systems<T> systems({n, 4});
+    // The multipliers of the small row underflow, or else the merits of the small column.
+    const auto row_unit = [&](int i) { return i == n - 1 ? 1 / huge : huge; };
+    systems.edit(0, [&](T& a, int i, int j) { a = (i == j && i < n - 1 ? a + T(4 * n) : a) * row_unit(i); });
+    for (int i = 0; i < n; ++i) systems.b[i] *= row_unit(i);
+    systems.edit(1, [&](T& a, int i, int j) { a *= j > 0 ? huge : i > 0 ? 1 / huge : epsilon<T> / huge; });
+    systems.edit(2, [&](T& a, int, int) { a *= huge; });
+    systems.edit(3, [&](T& a, int, int) { a /= huge; });
+    EXPECT_THAT(solve(systems), testing::ElementsAre(Status::singular_block, Status::singular_block, Status::converged,
+                                                     Status::converged))
+        << "size " << n << ", errors " << systems.backward_error(0) << " and " << systems.backward_error(1);
+  }
+}
+
 TYPED_TEST(BatchedLu, ABadSystemSpoilsNoOther) {
   using T = TypeParam;
   for (const int n : edge_sizes) {
@@ -142,7 +161,7 @@ TEST(BatchedLuLimits, RefusesBadInput) {
   EXPECT_THAT([] { Lu<double>({0, 1}); }, refuses("size 0"));
   EXPECT_THAT([] { Lu<double>({129, 1}); }, refuses("size 129"));
   EXPECT_THAT([] { Lu<double>({3, -1}); }, refuses("-1 systems"));
-  EXPECT_THAT([] { Lu<double>({3, std::int64_t(1) << 40}); }, refuses("1099511627776 systems"));
+  EXPECT_THAT([] { Lu<double>({3, std::int64_t(1) << 31}); }, refuses("2147483648 systems"));
 
   Systems<double> systems({3, 5});
   Lu<double> lu(systems.shape);
