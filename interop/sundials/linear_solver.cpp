@@ -1,3 +1,4 @@
+#include <breccia/core/vector_kernels.hpp>
 #include <breccia/interop/sundials/linear_solver.hpp>
 #include <breccia/solvers/batched/lu.hpp>
 #include <cmath>
@@ -44,7 +45,10 @@ class Direct : public Content {
 
 struct SquaredResiduals {
   const Real* norms;
-  KOKKOS_FORCEINLINE_FUNCTION Single operator()(std::int64_t i) const { return {{double(norms[i]) * norms[i]}}; }
+  double scale;
+  KOKKOS_FORCEINLINE_FUNCTION Single operator()(std::int64_t i) const {
+    return {{(scale * norms[i]) * (scale * norms[i])}};
+  }
 };
 
 struct Iterations {
@@ -75,8 +79,10 @@ class Iterative : public Content {
     krylov_.solve(checked_values(matrix), values(b), values(x), scaling);
     last_x = x;
 
-    const SquaredResiduals squares{krylov_.residual_norms().data()};
-    residual_norm = Real(std::sqrt(reducer_.run<Combine::sum, 1>("breccia::sun::residual_norm", count, squares)[0]));
+    // In units of the tolerance, so that no square that matters vanishes or overflows.
+    const SquaredResiduals squares{krylov_.residual_norms().data(), scale_to_unit(tolerance)};
+    const double sum = reducer_.run<Combine::sum, 1>("breccia::sun::residual_norm", count, squares)[0];
+    residual_norm = Real(std::sqrt(sum) / squares.scale);
     return residual_norm <= tolerance ? 0 : SUNLS_CONV_FAIL;
   }
   int iterations() const {

@@ -3,6 +3,7 @@
 #include <breccia/core/vector_kernels.hpp>
 #include <breccia/interop/sundials/vector.hpp>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <vector>
 
@@ -148,19 +149,27 @@ Real masked_rms_norm(N_Vector x, N_Vector w, N_Vector mask) {
   return Real(std::sqrt(weighted_squares(x, w, mask) / double(family(x).size)));
 }
 
+/// Reverses the order of the numbers from 0 to infinity, exactly, and is its own inverse.
+KOKKOS_FORCEINLINE_FUNCTION double mirrored(double x) {
+  constexpr std::uint64_t infinity = 0x7ff0'0000'0000'0000;
+  std::uint64_t bits = 0;
+  memcpy(&bits, &x, sizeof bits);
+  bits = infinity - bits;
+  memcpy(&x, &bits, sizeof bits);
+  return x;
+}
+
 /// The least x / y where y is not zero, or without a y the least x.
 Real least_quotient(N_Vector first, N_Vector second) {
   const Family& f = family(first);
   const Real *x = f(first), *y = second != nullptr ? f(second) : nullptr;
-  const auto take = KOKKOS_LAMBDA(Index i, Real & least) {
-    if (y == nullptr || y[i] != 0) least = smaller(least, y == nullptr ? x[i] : x[i] / y[i]);
+  // A Reducer has only maxima from 0 up, so each sign is turned round on its own.
+  const auto turned = KOKKOS_LAMBDA(Index i) {
+    const double value = y == nullptr ? x[i] : y[i] != 0 ? x[i] / y[i] : HUGE_VAL;
+    return SmallVector<double, 2>{{-value, value >= 0 ? mirrored(magnitude(value)) : 0}};
   };
-  Real least = 0;
-  Kokkos::parallel_reduce("breccia::sun::minimum",
-                          Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(f.space, 0, f.size), take,
-                          Kokkos::Min<Real>(least));
-  f.space.fence();
-  return std::min<Real>(least, SUN_BIG_REAL);
+  const auto [below, above] = f.reducer.run<Combine::max, 2>("breccia::sun::minimum", f.size, turned);
+  return Real(below > 0 ? -below : std::min<double>(mirrored(above), SUN_BIG_REAL));
 }
 
 sunbooleantype tested_inverse(N_Vector vector, N_Vector result) {
@@ -249,7 +258,7 @@ Real* host_data(N_Vector vector) { return on_gpu ? nullptr : data(vector); }
 
 Owned<N_Vector> make(const Content& own, SUNContext context);
 
-// Running out of memory throws, since SUNDIALS 6 would crash on a null clone.
+// Running out of memory throws, since N_VClone, up to version 7.0 at least, would crash on a null one.
 N_Vector clone(N_Vector model) {
   return make({content(model).family, allocate<Real>("sun::vector", family(model).size)}, model->sunctx).release();
 }

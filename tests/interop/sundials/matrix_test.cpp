@@ -92,13 +92,45 @@ TEST_F(SundialsMatrix, KrylovMeetsTheScaledToleranceOrFailsRecoverably) {
   }
 }
 
+TEST_F(SundialsMatrix, KrylovIsNotFooledByTheUnitsOfB) {
+  batched::KrylovOptions hasty;
+  hasty.max_iterations = 1;
+  const auto krylov = sun::make_krylov(a), cut_short = sun::make_krylov(a, hasty);
+  const sun::Owned<N_Vector> scaled(N_VClone(b), N_VDestroy);
+  for (const double scale : {0x1p-600, 0x1p600}) {
+    N_VScale(scale, b, scaled);
+    N_VConst(0, x);
+    EXPECT_EQ(SUNLinSolSolve(cut_short, a, x, scaled, 1e-6 * scale), SUNLS_CONV_FAIL);
+    EXPECT_EQ(SUNLinSolSolve(krylov, a, x, scaled, 1e-6 * scale), 0);
+    N_VScale(1 / scale, x, x);
+    EXPECT_LE(residual_norm(), 1e-6);
+  }
+}
+
+TEST_F(SundialsMatrix, ResultsOverwriteNanAndSolvesWorkInPlace) {
+  N_VConst(NAN, x);
+  ASSERT_EQ(SUNMatMatvec(a, b, x), 0);
+  EXPECT_TRUE(std::isfinite(N_VL1Norm(x)));
+  for (const auto& solver : {sun::make_lu(a), sun::make_krylov(a)}) {
+    ASSERT_EQ(SUNLinSolSetup(solver, a), 0);
+    N_VConst(NAN, x);
+    EXPECT_EQ(SUNLinSolSolve(solver, a, x, b, 1e-9), 0);
+    EXPECT_LE(residual_norm(), 1e-9);
+    N_VScale(1, b, x);
+    EXPECT_EQ(SUNLinSolSolve(solver, a, x, x, 1e-9), 0);
+    EXPECT_LE(residual_norm(), 1e-9);
+  }
+}
+
 TEST_F(SundialsMatrix, RefusesBadOperands) {
   EXPECT_THAT([&] { sun::make_matrix(200, 1, context); }, refuses("size 200"));
+  EXPECT_THAT([&] { sun::make_matrix(1, std::int64_t(1) << 31, context); }, refuses("2147483648 systems"));
   EXPECT_THAT([&] { sun::make_lu(nullptr); }, refuses("not one of breccia's"));
   const auto as_long = sun::make_matrix(1, n * n * count, context);
   const auto lu = sun::make_lu(a);
   EXPECT_EQ(SUNMatCopy(a, as_long), sun::bad_input);
   EXPECT_EQ(SUNMatMatvec(as_long, b, x), sun::bad_input);
+  EXPECT_EQ(SUNMatMatvec(a, x, x), sun::bad_input);
   EXPECT_EQ(SUNLinSolSolve(lu, a, x, b, 0), sun::bad_input);
   EXPECT_EQ(SUNLinSolSetup(lu, as_long), sun::bad_input);
 }

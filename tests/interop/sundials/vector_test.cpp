@@ -1,4 +1,5 @@
 // Every operation, against SUNDIALS' own serial vector.
+#include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
 
 #include <breccia/interop/sundials/vector.hpp>
@@ -75,6 +76,17 @@ TEST(SundialsVector, Reductions) {
   });
 }
 
+TEST(SundialsVector, TheMinimumIsExactAtEveryScale) {
+  const auto context = sun::make_context();
+  for (const double least : {-HUGE_VAL, -1e308, -0.1, -5e-324, -0.0, 0.0, 5e-324, 1e-300, 0.1, 1e308}) {
+    Values values(20'011, std::nextafter(least, HUGE_VAL));
+    values[7] = HUGE_VAL;
+    values[12'345] = least;
+    values.back() = NAN;
+    EXPECT_EQ(N_VMin(sun::make_vector(upload<double>(values), context)), least);
+  }
+}
+
 TEST(SundialsVector, TestsOfZerosAndConstraints) {
   expect_like_serial([](N_Vector* v) {
     return Values{double(N_VInvTest(v[0], v[3])), double(N_VInvTest(v[2], v[4])),
@@ -109,6 +121,17 @@ TEST(SundialsVector, AClonesValuesAreItsOwnAndOutliveTheOriginal) {
   EXPECT_EQ(N_VGetDeviceArrayPointer(clone), sun::values(clone).data());
   EXPECT_EQ(N_VGetArrayPointer(clone) == nullptr, on_gpu);
   EXPECT_EQ(N_VGetDeviceArrayPointer(empty), nullptr);
+}
+
+TEST(SundialsVector, RunningOutOfMemoryWithinCvodeCanBeCaught) {
+  const auto context = sun::make_context();
+  const auto small = sun::make_vector(1, context);
+  // Its clones would need a petabyte, and its own values are never read.
+  const auto vast = sun::make_vector(wrap<MemorySpace>(sun::values(small).data(), std::size_t(1) << 47), context);
+  const sun::Owned<void*> cvode(CVodeCreate(CV_BDF, context), [](void* own) { CVodeFree(&own); });
+  const auto rates = [](double, N_Vector, N_Vector, void*) { return 0; };
+  EXPECT_THROW(CVodeInit(cvode, rates, 0, vast), std::bad_alloc);
+  EXPECT_EQ(CVodeInit(cvode, rates, 0, small), CV_SUCCESS);
 }
 
 TEST(SundialsVector, RefusesBadOperands) {
