@@ -1,8 +1,11 @@
 // Solves a sequence of Jacobians twice: with CPR under Belos, and with breccia's own solver.
+// breccia-belos [SIDE] takes a cube of that many cells each way.
 #include <BelosPseudoBlockGmresSolMgr.hpp>
 #include <BelosTpetraAdapter.hpp>
+#include <Kokkos_Timer.hpp>
 #include <breccia/interop/trilinos/operators.hpp>
 #include <cstdio>
+#include <cstdlib>
 
 #include "jacobian.hpp"
 
@@ -13,14 +16,18 @@ using Operator = Tpetra::Operator<double>;
 
 constexpr double tolerance = 1e-8;
 
-bool run() {
-  const auto a = example::make_jacobian();
+bool run(long side) {
+  const auto a = example::make_jacobian(side);
   const auto b = Teuchos::rcp(new example::Vector(a->getRangeMap()));
   const auto x = Teuchos::rcp(new example::Vector(a->getDomainMap()));
   b->putScalar(1);
-  const auto report = [&](const char* name, int iterations) {
+  Kokkos::Timer timer;
+  const auto report = [&](const char* name, int iterations, const std::string& remark = "") {
+    const double milliseconds = 1e3 * timer.seconds();
     const double residual = example::relative_residual(*a, *b, *x);
-    if (a->getComm()->getRank() == 0) std::printf("%-12s %2d iterations, residual %.1e\n", name, iterations, residual);
+    if (a->getComm()->getRank() == 0)
+      std::printf("%-12s %2d iterations, residual %.1e, %.3f ms%s\n", name, iterations, residual, milliseconds,
+                  remark.c_str());
     return residual <= tolerance;
   };
 
@@ -38,17 +45,21 @@ bool run() {
   solver.initialize();
 
   for (const double time_step : {1.0, 2.0, 4.0}) {
-    example::assemble(*a, time_step);
+    example::assemble(*a, side, time_step);
 
+    timer.reset();
     cpr->compute();
     x->putScalar(0);
     problem->setProblem();
     if (gmres.solve() != Belos::Converged || !report("Belos + CPR", gmres.getNumIters())) return false;
 
+    timer.reset();
     solver.compute();
     x->putScalar(0);
     const breccia::Result result = solver.solve(*b, *x).front();
-    if (result.status != breccia::Status::converged || !report("breccia", result.iterations)) return false;
+    const std::string native =
+        breccia::text(", of which ", 1e3 * (result.update_seconds + result.solve_seconds), " to update and solve");
+    if (result.status != breccia::Status::converged || !report("breccia", result.iterations, native)) return false;
   }
   return true;
 }
@@ -58,7 +69,11 @@ bool run() {
 int main(int argc, char** argv) {
   const Tpetra::ScopeGuard tpetra(&argc, &argv);
   try {
-    return run() ? 0 : 1;
+    char* rest = nullptr;
+    const long side = argc > 1 ? std::strtol(argv[1], &rest, 10) : 20;
+    if (argc > 2 || (rest != nullptr && *rest != 0) || side < 1 || side > 500)
+      throw std::invalid_argument("usage: breccia-belos [SIDE], with 1 to 500 cells to a side");
+    return run(side) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -15,10 +15,8 @@ using Matrix = Tpetra::BlockCrsMatrix<double>;
 using Vector = Tpetra::Vector<double>;
 using Cell = Map::global_ordinal_type;
 
-constexpr Cell side = 20;
-
 /// The cell itself, and then those that share a face with it.
-inline std::vector<Cell> stencil(Cell cell) {
+inline std::vector<Cell> stencil(Cell cell, Cell side) {
   std::vector<Cell> cells{cell};
   for (const Cell stride : {Cell(1), side, side * side}) {
     if (cell / stride % side > 0) cells.push_back(cell - stride);
@@ -27,18 +25,19 @@ inline std::vector<Cell> stencil(Cell cell) {
   return cells;
 }
 
-/// A cell's unknowns are its water saturation and its pressure, and its equations conserve water and oil.
-inline Teuchos::RCP<Matrix> make_jacobian() {
+/// For a cube of cells. A cell's unknowns are its water saturation and its pressure, and its equations conserve water
+/// and oil.
+inline Teuchos::RCP<Matrix> make_jacobian(Cell side) {
   const auto cells = Teuchos::rcp(new Map(side * side * side, 0, Tpetra::getDefaultComm()));
   Tpetra::CrsGraph<> graph(cells, 7);
   for (Cell cell = cells->getMinGlobalIndex(); cell <= cells->getMaxGlobalIndex(); ++cell)
-    graph.insertGlobalIndices(cell, Teuchos::arrayViewFromVector(stencil(cell)));
+    graph.insertGlobalIndices(cell, Teuchos::arrayViewFromVector(stencil(cell, side)));
   graph.fillComplete();
   return Teuchos::rcp(new Matrix(graph, 2));
 }
 
-inline void assemble(Matrix& jacobian, double time_step) {
-  const auto resistance = [](Cell cell) { return std::exp(3 * std::sin(double(cell - cell % (side * side)))); };
+inline void assemble(Matrix& jacobian, Cell side, double time_step) {
+  const auto resistance = [&](Cell cell) { return std::exp(3 * std::sin(double(cell - cell % (side * side)))); };
   const Map &rows = *jacobian.getRowMap(), &columns = *jacobian.getColMap();
   jacobian.setAllToScalar(0);
   for (Cell cell = rows.getMinGlobalIndex(); cell <= rows.getMaxGlobalIndex(); ++cell) {
@@ -47,7 +46,7 @@ inline void assemble(Matrix& jacobian, double time_step) {
       jacobian.sumIntoLocalValues(rows.getLocalElement(cell), &column, block.data(), 1);
     };
     add(cell, {1 + time_step, 1e-4, -1 - time_step, 2e-4});
-    for (const Cell other : stencil(cell)) {
+    for (const Cell other : stencil(cell, side)) {
       const double flow = time_step / (resistance(cell) + resistance(other));
       const double upwind = other == cell - 1 ? time_step : 0;
       add(cell, {0, flow, 0, 2 * flow});

@@ -15,14 +15,15 @@ bool run(const char* file) {
   const auto factory = builder.createLinearSolveStrategy("");
   const auto solver = factory->createOp();
 
-  const auto a = example::make_jacobian();
+  constexpr int side = 20;
+  const auto a = example::make_jacobian(side);
   const auto b = Teuchos::rcp(new example::Vector(a->getRangeMap()));
   const auto x = Teuchos::rcp(new example::Vector(a->getDomainMap()));
   b->putScalar(1);
 
   bool all_converged = true;
   for (const double time_step : {1.0, 2.0, 4.0}) {
-    example::assemble(*a, time_step);
+    example::assemble(*a, side, time_step);
     Thyra::initializeOp(*factory, Thyra::createConstLinearOp(Teuchos::RCP<const Tpetra::Operator<double>>(a)),
                         solver.ptr());
     x->putScalar(0);
