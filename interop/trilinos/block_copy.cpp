@@ -6,6 +6,7 @@
 #include <breccia/interop/trilinos/block_copy.hpp>
 #include <breccia/interop/trilinos/block_pattern.hpp>
 #include <breccia/mpi/communicator.hpp>
+#include <tuple>
 #include <utility>
 
 #ifndef HAVE_TPETRA_MPI
@@ -37,11 +38,10 @@ const CrsGraph& complete_graph(const RowMatrix& matrix) {
 }
 
 /// Tells graphs apart without reading them. A BlockCrsMatrix has its own shallow copy of its graph.
-auto identity_of(const RowMatrix& matrix) {
-  const CrsGraph& graph = complete_graph(matrix);
-  const auto columns = graph.getLocalGraphDevice().entries;
-  return BlockCopy::Identity(graph.getColMap(), graph.getDomainMap(), graph.getRangeMap(), columns.data(),
-                             columns.size(), unknowns_per_id(matrix));
+auto identity_of(const CrsGraph& graph) {
+  const auto local = graph.getLocalGraphDevice();
+  return std::tuple(graph.getRowMap().get(), graph.getColMap().get(), graph.getDomainMap().get(),
+                    graph.getRangeMap().get(), local.row_map.data(), local.entries.data(), local.entries.size());
 }
 
 int choose_block_size(const RowMatrix& matrix, std::optional<int> asked) {
@@ -111,7 +111,7 @@ class Numbering {
         if (block.rank < 0)
           fail("global id ", ids(i), " of the ", name, " map is in no block of ", ids_, " ids of the range map");
         if (map.getLocalElement(ids(i)) != i) fail("global id ", ids(i), " is twice in the ", name, " map");
-        places[i] = {block.rank, int(block.row * ids_ + (ids(i) - first_) % ids_)};
+        places[i] = {block.rank, int(Id(block.row) * ids_ + (ids(i) - first_) % ids_)};
       }
     });
     return places;
@@ -122,7 +122,8 @@ class Numbering {
     communicator_.together([&] {
       const auto local = graph.getLocalGraphHost();
       placed.offsets = IndexList(local.row_map).values();
-      placed.entries = IndexList(local.entries).values();
+      placed.offsets.resize(placed.rows.size() + 1);  // a rank without rows may have none
+      placed.entries.assign(local.entries.data(), local.entries.data() + placed.offsets.back());
       refuse_repeats(graph, placed);
     });
     return placed;
@@ -162,9 +163,10 @@ BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_s
 
   const Numbering numbering(*communicator, graph, ids);
   const int rows = int(numbering.names().size());
-  Placement range(communicator, numbering.locate(*graph.getRangeMap(), "range"), rows * ids, width);
+  const std::vector<Owner> range_places = numbering.locate(*graph.getRangeMap(), "range");
+  const BlockPattern pattern(*communicator, rows, numbering.place(graph));  // refuses what an int cannot count
+  Placement range(communicator, range_places, rows * ids, width);
   Placement domain(communicator, numbering.locate(*graph.getDomainMap(), "domain"), rows * ids, width);
-  const BlockPattern pattern(*communicator, rows, numbering.place(graph));
   Halo halo(communicator, rows, pattern.ghosts, ExecutionSpace());
   halo.name_rows(numbering.names());
   BlockMatrix<double> blocks(size, pattern.offsets, pattern.columns, std::move(halo));
@@ -174,23 +176,32 @@ BlockCopy BlockCopy::analyse(const RowMatrix& matrix, std::optional<int> block_s
 
 BlockCopy::BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain,
                      Placement range)
-    : graph_(source.getGraph()),
-      identity_(identity_of(source)),
+    : graph_(new CrsGraph(complete_graph(source))),
+      unknowns_per_id_(unknowns_per_id(source)),
       matrix_(std::move(matrix)),
       values_(std::move(values)),
       domain_(std::move(domain)),
       range_(std::move(range)) {}
 
 bool BlockCopy::follows(const RowMatrix& matrix) const {
-  const bool same = accepts(matrix) && matrix.getGraph()->isFillComplete() && identity_of(matrix) == identity_;
-  return !matrix_.halo().communicator()->any(!same);
+  const Communicator& communicator = *matrix_.halo().communicator();
+  bool same = false;
+  communicator.together([&] {
+    same = accepts(matrix) && unknowns_per_id(matrix) == unknowns_per_id_ && matrix.getGraph()->isFillComplete() &&
+           identity_of(complete_graph(matrix)) == identity_of(*graph_);
+  });
+  return !communicator.any(!same);
 }
 
 void BlockCopy::read_values(const RowMatrix& matrix) const {
-  if (!matrix.isFillComplete()) fail("the matrix is not fill complete");
-  if (const BlockCrsMatrix* const blocks = as_blocks(matrix))
-    return values_.scatter(blocks->getValuesDevice().data(), matrix_.values());
-  values_.scatter(dynamic_cast<const CrsMatrix&>(matrix).getLocalMatrixDevice().values.data(), matrix_.values());
+  const double* values = nullptr;
+  // Tpetra throws too, on a rank that still holds a host view.
+  matrix_.halo().communicator()->together([&] {
+    if (!matrix.isFillComplete()) fail("the matrix is not fill complete");
+    values = as_blocks(matrix) != nullptr ? as_blocks(matrix)->getValuesDevice().data()
+                                          : dynamic_cast<const CrsMatrix&>(matrix).getLocalMatrixDevice().values.data();
+  });
+  values_.scatter(values, matrix_.values());
 }
 
 }  // namespace breccia::trilinos

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <Teuchos_RCP.hpp>
-#include <Tpetra_RowGraph_fwd.hpp>
 #include <breccia/core/block_matrix.hpp>
 #include <breccia/interop/trilinos/placement.hpp>
 #include <breccia/interop/trilinos/types.hpp>
 #include <optional>
-#include <tuple>
 
 namespace breccia::trilinos {
 
@@ -29,15 +27,11 @@ class BlockCopy {
   const Placement& domain() const { return domain_; }
   const Placement& range() const { return range_; }
 
-  /// A graph's column, domain and range maps, its columns' address and number, and the unknowns behind an id.
-  using Identity = std::tuple<Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, Teuchos::RCP<const Map>, const void*,
-                              std::size_t, int>;
-
  private:
   BlockCopy(const RowMatrix& source, BlockMatrix<double> matrix, Placement values, Placement domain, Placement range);
 
-  Teuchos::RCP<const Tpetra::RowGraph<>> graph_;  // so that no other graph gets its address
-  Identity identity_;
+  Teuchos::RCP<const CrsGraph> graph_;  // a shallow copy, so that no other graph's arrays get their addresses
+  int unknowns_per_id_;
   BlockMatrix<double> matrix_;
   Placement values_, domain_, range_;
 };

@@ -8,32 +8,52 @@ namespace breccia::trilinos {
 
 namespace {
 
-/// An entry in one of this rank's rows.
-struct Entry {
-  int row;
-  Owner column;
-};
+using Lists = std::vector<std::vector<int>>;  // one for each rank
 
-/// Calls `visit(row, column)` for each entry, in order.
-template <class Visit>
-void for_each_entry(const PlacedGraph& graph, const Visit& visit) {
-  for (std::size_t i = 0; i < graph.rows.size(); ++i)
-    for (int k = graph.offsets[i]; k < graph.offsets[i + 1]; ++k) visit(graph.rows[i], graph.columns[graph.entries[k]]);
+void check_room(const Communicator& communicator, std::size_t entries) {
+  const double most = communicator.max(double(entries));
+  if (most > std::numeric_limits<int>::max())
+    fail("a rank needs room for ", std::int64_t(most), " entries, but the limit is 2^31 - 1");
 }
 
-/// The indices of the entries, grouped by block row, and where each group starts.
-std::pair<std::vector<int>, std::vector<int>> by_block_row(const std::vector<Entry>& entries, int block_rows, int ids) {
-  std::vector<int> starts(block_rows + 1), order(entries.size());
-  for (const Entry& entry : entries) ++starts[entry.row / ids + 1];
+/// The rows that belong to other ranks, each as its place, its length and its columns' places.
+Lists pack_foreign_rows(const PlacedGraph& graph, int rank, int ranks) {
+  Lists lists(ranks);
+  for (std::size_t i = 0; i < graph.rows.size(); ++i) {
+    if (graph.rows[i].rank == rank) continue;
+    std::vector<int>& list = lists[graph.rows[i].rank];
+    list.insert(list.end(), {graph.rows[i].row, graph.offsets[i + 1] - graph.offsets[i]});
+    for (int k = graph.offsets[i]; k < graph.offsets[i + 1]; ++k)
+      list.insert(list.end(), {graph.columns[graph.entries[k]].rank, graph.columns[graph.entries[k]].row});
+  }
+  return lists;
+}
+
+void append_rows(const std::vector<int>& list, int rank, PlacedGraph& graph) {
+  for (auto next = list.begin(); next != list.end();) {
+    graph.rows.push_back({rank, *next++});
+    for (int length = *next++; length > 0; --length, next += 2) {
+      graph.entries.push_back(int(graph.columns.size()));
+      graph.columns.push_back({next[0], next[1]});
+    }
+    graph.offsets.push_back(int(graph.entries.size()));
+  }
+}
+
+/// The graph's rows that belong to this rank, grouped by block row, and where each group starts.
+std::pair<std::vector<int>, std::vector<int>> by_block_row(const PlacedGraph& graph, int rank, int block_rows) {
+  std::vector<int> starts(block_rows + 1);
+  for (const Owner& row : graph.rows)
+    if (row.rank == rank) ++starts[row.row / graph.ids_per_block + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<int> next = starts;
-  for (std::size_t e = 0; e < entries.size(); ++e) order[next[entries[e].row / ids]++] = int(e);
+  std::vector<int> next = starts, order(starts.back());
+  for (int i = 0; i < int(graph.rows.size()); ++i)
+    if (graph.rows[i].rank == rank) order[next[graph.rows[i].row / graph.ids_per_block]++] = i;
   return {std::move(order), std::move(starts)};
 }
 
-/// Fills in the pattern's blocks and ghosts, and returns each entry's place.
-std::vector<int> find_blocks(const std::vector<Entry>& entries, int rank, int block_rows, int ids,
-                             BlockPattern& pattern) {
+/// Fills in the pattern's blocks and ghosts, and the places of the entries in this rank's rows.
+void find_blocks(const PlacedGraph& graph, int rank, int block_rows, BlockPattern& pattern) {
   std::vector<int> latest(block_rows, -1);  // the last block made in each column
   std::unordered_map<std::int64_t, int> ghost_columns;
   const auto local_column = [&](int owner, int block) {
@@ -53,59 +73,59 @@ std::vector<int> find_blocks(const std::vector<Entry>& entries, int rank, int bl
     return std::int64_t(latest[column]);
   };
 
-  const auto [order, starts] = by_block_row(entries, block_rows, ids);
-  std::vector<int> places(entries.size());
-  for (int i = 0; i < block_rows; ++i) {
-    for (int k = starts[i]; k < starts[i + 1]; ++k) {
-      const auto [row, column] = entries[order[k]];
-      const std::int64_t block = block_in_this_row(local_column(column.rank, column.row / ids));
-      places[order[k]] = int((block * ids + row % ids) * ids + column.row % ids);
+  const int ids = graph.ids_per_block;
+  const auto [order, starts] = by_block_row(graph, rank, block_rows);
+  pattern.places.resize(graph.entries.size());
+  for (int block_row = 0; block_row < block_rows; ++block_row) {
+    for (int member = starts[block_row]; member < starts[block_row + 1]; ++member) {
+      const int i = order[member], within = graph.rows[i].row % ids;
+      for (int k = graph.offsets[i]; k < graph.offsets[i + 1]; ++k) {
+        const Owner column = graph.columns[graph.entries[k]];
+        const std::int64_t block = block_in_this_row(local_column(column.rank, column.row / ids));
+        pattern.places[k] = {rank, int((block * ids + within) * ids + column.row % ids)};
+      }
     }
-    block_in_this_row(i);
+    block_in_this_row(block_row);
     pattern.offsets.push_back(int(pattern.columns.size()));
   }
-  return places;
-}
-
-void check_count(const Communicator& communicator, std::size_t count) {
-  const double most = communicator.max(double(count));
-  if (most > std::numeric_limits<int>::max())
-    fail("a rank needs room for ", std::int64_t(most), " entries, but the limit is 2^31 - 1");
 }
 
 }  // namespace
 
-BlockPattern::BlockPattern(const Communicator& communicator, int block_rows, const PlacedGraph& graph) {
-  const int rank = communicator.rank(), ranks = communicator.size(), ids = graph.ids_per_block;
+// Each row goes to its owner, which finds the places of its entries and answers with those.
+BlockPattern::BlockPattern(const Communicator& communicator, int block_rows, PlacedGraph graph) {
+  const int rank = communicator.rank(), ranks = communicator.size(), area = graph.ids_per_block * graph.ids_per_block;
+  const std::size_t given_rows = graph.rows.size(), given_entries = graph.entries.size();
+  check_room(communicator, std::size_t(block_rows) * area);
 
-  // Each entry goes to the owner of its row, which finds its place and answers with that.
-  std::vector<Entry> entries;
-  entries.reserve(graph.entries.size());
-  std::vector<std::vector<int>> lists(ranks);
-  for_each_entry(graph, [&](Owner row, Owner column) {
-    if (row.rank == rank) return entries.push_back({row.row, column});
-    lists[row.rank].insert(lists[row.rank].end(), {row.row, column.rank, column.row});
-  });
-  const std::size_t own_entries = entries.size(), sent = graph.entries.size() - own_entries;
+  Lists lists = pack_foreign_rows(graph, rank, ranks);
+  const auto pairs = [](std::size_t sum, const std::vector<int>& list) { return sum + list.size() / 2; };
+  const std::size_t sent = std::accumulate(lists.begin(), lists.end(), std::size_t(0), pairs);
   lists = communicator.all_to_all(std::move(lists));
-  for (const std::vector<int>& list : lists)
-    for (std::size_t k = 0; k < list.size(); k += 3) entries.push_back({list[k], {list[k + 1], list[k + 2]}});
+  check_room(communicator, std::accumulate(lists.begin(), lists.end(), given_entries + block_rows, pairs));
 
-  check_count(communicator, entries.size() + block_rows);
-  const std::vector<int> found = find_blocks(entries, rank, block_rows, ids, *this);
-  check_count(communicator, columns.size() * ids * ids + sent);
+  std::vector<std::size_t> starts{given_entries};  // of each rank's entries
+  communicator.together([&] {
+    for (const std::vector<int>& list : lists) {
+      append_rows(list, rank, graph);
+      starts.push_back(graph.entries.size());
+    }
+    find_blocks(graph, rank, block_rows, *this);
+  });
+  check_room(communicator, columns.size() * area + sent);
 
-  auto answer = found.begin() + own_entries;
-  for (std::vector<int>& list : lists) {
-    list.assign(answer, answer + list.size() / 3);
-    answer += list.size();
+  for (int source = 0; source < ranks; ++source) {
+    lists[source].clear();
+    for (std::size_t k = starts[source]; k < starts[source + 1]; ++k) lists[source].push_back(places[k].row);
   }
   lists = communicator.all_to_all(std::move(lists));
+  places.resize(given_entries);
   std::vector<int> taken(ranks);
-  places.reserve(graph.entries.size());
-  for_each_entry(graph, [&](Owner row, Owner /*column*/) {
-    places.push_back({row.rank, (row.rank == rank ? found : lists[row.rank])[taken[row.rank]++]});
-  });
+  for (std::size_t i = 0; i < given_rows; ++i) {
+    const int owner = graph.rows[i].rank;
+    if (owner == rank) continue;
+    for (int k = graph.offsets[i]; k < graph.offsets[i + 1]; ++k) places[k] = {owner, lists[owner][taken[owner]++]};
+  }
 }
 
 }  // namespace breccia::trilinos

@@ -16,7 +16,8 @@ struct PlacedGraph {
 /// The blocks that the entries of all ranks fill in this rank's block rows, and the diagonal ones.
 struct BlockPattern {
   /// Collective. A row's blocks keep the order in which the graph first touches them.
-  BlockPattern(const Communicator& communicator, int block_rows, const PlacedGraph& graph);
+  /// Throws if a rank would need 2^31 places or more.
+  BlockPattern(const Communicator& communicator, int block_rows, PlacedGraph graph);
 
   std::vector<int> offsets{0};
   std::vector<int> columns;  ///< Numbered as in a Halo with these ghosts.

@@ -102,16 +102,19 @@ void Inverse::compute() {
 }
 
 void Inverse::for_each_column(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha, double beta,
-                              bool guess, const Column& column) const {
+                              Guess guess, const Column& column) const {
   if (!isComputed()) fail("call compute first");
   Stopwatch watch{ExecutionSpace()};
   const BlockCopy& copy = state_->copy;
   const Placement& from = mode == Teuchos::NO_TRANS ? copy.range() : copy.domain();
   const Placement& to = mode == Teuchos::NO_TRANS ? copy.domain() : copy.range();
-  copy.matrix().halo().communicator()->together([&] { check_shapes(x, from, y, to); });
+  bool aliased = false;
+  copy.matrix().halo().communicator()->together([&] {
+    check_shapes(x, from, y, to);
+    aliased = overlap(x, y);  // where Tpetra throws, on a rank that still holds a host view
+  });
 
   // Writing one column of Y must not spoil a later one of X.
-  const bool aliased = overlap(x, y);
   const MultiVector source(x, aliased && x.getNumVectors() > 1 ? Teuchos::Copy : Teuchos::View);
   const bool direct = to.trivial() && !aliased && alpha == 1 && beta == 0;
   for (std::size_t j = 0; j < x.getNumVectors(); ++j) {
@@ -120,7 +123,7 @@ void Inverse::for_each_column(const MultiVector& x, MultiVector& y, Teuchos::ETr
     const std::size_t size = state_->input.size();
     const auto output = wrap<MemorySpace>(direct ? y_j.data() : state_->output.data(), size);
     if (!from.trivial()) from.scatter(x_j.data(), state_->input);
-    if (guess && !direct) to.scatter(y_j.data(), output);
+    if (guess == Guess::given && !direct) to.scatter(y_j.data(), output);
     if (alpha == 0) {
       fill(ExecutionSpace(), state_->output, 0);
     } else {
@@ -138,38 +141,39 @@ Options Preconditioner::with_defaults(Options options) const {
 
 void Preconditioner::apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha,
                            double beta) const {
-  for_each_column(x, y, mode, alpha, beta, false, [&](const Vector<const double>& r, const Vector<double>& z) {
+  for_each_column(x, y, mode, alpha, beta, Guess::zero, [&](const Vector<const double>& r, const Vector<double>& z) {
     const std::optional<Status> failure =
         mode == Teuchos::NO_TRANS ? solver().precondition(r, z) : solver().precondition_transposed(r, z);
     if (!failure) return;
     // A solve stops at once on a fault in the data, and names its row.
-    const std::string cause = failure == Status::breakdown ? "" : solve_column(r, z, mode).message;
+    const std::string cause = failure == Status::breakdown ? "" : solve_column(r, z, mode, Guess::zero).message;
     fail("the preconditioner failed with ", name(*failure), cause.empty() ? "" : ": ", cause);
   });
 }
 
-Result Inverse::solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const {
-  return mode == Teuchos::NO_TRANS ? solver().solve(b, x) : solver().solve_transposed(b, x);
+Result Inverse::solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode,
+                             Guess guess) const {
+  return mode == Teuchos::NO_TRANS ? solver().solve(b, x, guess) : solver().solve_transposed(b, x, guess);
 }
 
 std::vector<Result> Solver::solve(const MultiVector& b, MultiVector& x, Teuchos::ETransp mode,
                                   std::optional<double> tolerance) const {
   use_tolerance(tolerance);
   std::vector<Result> results;
-  for_each_column(b, x, mode, 1, 0, true, [&](const Vector<const double>& b_j, const Vector<double>& x_j) {
-    results.push_back(solve_column(b_j, x_j, mode));
+  for_each_column(b, x, mode, 1, 0, Guess::given, [&](const Vector<const double>& b_j, const Vector<double>& x_j) {
+    results.push_back(solve_column(b_j, x_j, mode, Guess::given));
   });
   return results;
 }
 
 void Solver::apply(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha, double beta) const {
   use_tolerance(std::nullopt);
-  for_each_column(x, y, mode, alpha, beta, false, [&](const Vector<const double>& x_j, const Vector<double>& y_j) {
-    fill(ExecutionSpace(), y_j, 0);
-    const Result result = solve_column(x_j, y_j, mode);
-    const bool usable = result.status == Status::iteration_limit || result.status == Status::breakdown;
-    if (result.status != Status::converged && !(usable && parameters().inexact)) fail(result.message);
-  });
+  for_each_column(x, y, mode, alpha, beta, Guess::zero,
+                  [&](const Vector<const double>& x_j, const Vector<double>& y_j) {
+                    const Result result = solve_column(x_j, y_j, mode, Guess::zero);
+                    const bool usable = result.status == Status::iteration_limit || result.status == Status::breakdown;
+                    if (result.status != Status::converged && !(usable && parameters().inexact)) fail(result.message);
+                  });
 }
 
 }  // namespace breccia::trilinos

@@ -52,12 +52,12 @@ class Inverse : public Ifpack2::Preconditioner<double>, public Ifpack2::Details:
   /// Maps one column x to y, in the solver's layout. The two do not overlap.
   using Column = std::function<void(const Vector<const double>& x, const Vector<double>& y)>;
 
-  /// Y = alpha column(X) + beta Y. With `guess`, y holds Y's column on entry.
+  /// Y = alpha column(X) + beta Y. If the guess is given, y holds Y's column on entry.
   void for_each_column(const MultiVector& x, MultiVector& y, Teuchos::ETransp mode, double alpha, double beta,
-                       bool guess, const Column& column) const;
+                       Guess guess, const Column& column) const;
   /// These three throw before `compute`.
   breccia::Solver<double>& solver() const;
-  Result solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode) const;
+  Result solve_column(const Vector<const double>& b, const Vector<double>& x, Teuchos::ETransp mode, Guess guess) const;
   /// Sets the tolerance of later solves; none restores that of the parameters.
   void use_tolerance(std::optional<double> tolerance) const;
   const Parameters& parameters() const { return parameters_; }

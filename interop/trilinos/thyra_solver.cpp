@@ -1,5 +1,6 @@
 #include <Thyra_TpetraThyraWrappers.hpp>
 #include <algorithm>
+#include <breccia/core/vector_kernels.hpp>
 #include <breccia/interop/trilinos/block_copy.hpp>
 #include <breccia/interop/trilinos/thyra_solver.hpp>
 #include <cmath>
@@ -13,6 +14,17 @@ namespace {
 using Extraction = Thyra::TpetraOperatorVectorExtraction<double>;
 using TpetraVector = Tpetra::Vector<double>;
 
+/// The 2-norm, also of a vector whose squares overflow or vanish.
+double norm_of(const TpetraVector& x) {
+  const double plain = x.norm2();
+  if (plain > 1e-100 && plain < 1e100) return plain;
+  const double scale = scale_to_unit(x.normInf());
+  if (scale == 1) return plain;
+  TpetraVector scaled(x, Teuchos::Copy);
+  scaled.scale(scale);
+  return scaled.norm2() / scale;
+}
+
 /// What `measure` divides the residual's norm by, over the norm of b.
 double measure_unit(const Thyra::SolveMeasureType& measure, const RowMatrix& a, Teuchos::ETransp mode,
                     const TpetraVector& b, const TpetraVector& guess) {
@@ -20,13 +32,15 @@ double measure_unit(const Thyra::SolveMeasureType& measure, const RowMatrix& a, 
   double norm = 1;
   if (measure.denominator == Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL) {
     if (guess.norm1() == 0) return 1;
+    if (mode != Teuchos::NO_TRANS && !a.hasTransposeApply())
+      fail("Tpetra cannot give this matrix's first transposed residual; start from zero, or take another measure");
     TpetraVector residual(b, Teuchos::Copy);
     a.apply(guess, residual, mode, -1, 1);
-    norm = residual.norm2();
+    norm = norm_of(residual);
   }
-  // The solver drops a guess that is not finite, and needs no unit for b = 0.
-  const double unit = norm / b.norm2();
-  return std::isfinite(unit) ? unit : 1;
+  // The solver reports a b that is not finite, drops such a guess, and needs no unit for b = 0.
+  const double size = norm_of(b), unit = norm / size;
+  return std::isfinite(size) && std::isfinite(unit) ? unit : 1;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Any maps give the same answers, and those that cannot form blocks are refused.
 #include <Teuchos_DefaultSerialComm.hpp>
+#include <Tpetra_BlockCrsMatrix.hpp>
 #include <Tpetra_CrsMatrix.hpp>
+#include <breccia/interop/trilinos/block_pattern.hpp>
 #include <breccia/tests/interop/trilinos/spread.hpp>
 
 namespace breccia::test {
@@ -158,6 +160,39 @@ TEST(OwnGraph, UnpackedStorageAndNewEntriesAreFollowed) {
   if (a->getComm()->getRank() == 0) a->insertLocalValues(0, Teuchos::tuple(1), Teuchos::tuple(7.0));
   a->fillComplete(loose);
   EXPECT_LE(round_trip_error(solver), 1e-12);
+}
+
+// The graphs have the same maps and length, and the allocator is free to give them the same address.
+TEST(OwnGraph, ANewGraphIsNotTakenForOneThatIsGone) {
+  constexpr int size = 40;
+  const auto map = Teuchos::rcp(new Map(size, 0, Teuchos::rcp(new Teuchos::SerialComm<int>)));
+  trilinos::Solver solver(Teuchos::null);
+  solver.setParameters(Teuchos::ParameterList().set("method", "direct"));
+  for (int shift = 1; shift < 12; ++shift) {
+    trilinos::CrsGraph graph(map, map, 1);
+    for (int i = 0; i < size; ++i) graph.insertLocalIndices(i, Teuchos::tuple((i + shift) % size));
+    graph.fillComplete();
+    trilinos::BlockCrsMatrix a(graph, 1);
+    a.setAllToScalar(2);
+    solver.setMatrix(Teuchos::rcpFromRef(a));
+    EXPECT_LE(round_trip_error(solver), 1e-14) << shift;
+  }
+}
+
+TEST(OwnGraph, AMatrixThatOneRankLeftOpenIsRefusedOnAll) {
+  const Spread spread(small_reservoir(1), {false});
+  trilinos::Solver solver(spread.matrix());
+  solver.initialize();
+  const auto unfinished = spread.matrix();
+  const auto finished = Teuchos::rcp(new CrsMatrix(dynamic_cast<CrsMatrix&>(*unfinished).getCrsGraph()));
+  finished->fillComplete(unfinished->getDomainMap(), unfinished->getRangeMap());
+  solver.setMatrix(finished->getComm()->getRank() == 0 ? unfinished : Teuchos::RCP<trilinos::RowMatrix>(finished));
+  EXPECT_THAT([&] { solver.compute(); }, refuses("the matrix is not fill complete"));
+}
+
+TEST(OwnGraph, TooManyEntriesAreRefusedBeforeTheyAreAllocated) {
+  const auto analyse = [] { trilinos::BlockPattern(*serial_communicator(), 1 << 29, {2, {}, {}, {0}, {}}); };
+  EXPECT_THAT(analyse, refuses("room for 2147483648 entries"));
 }
 
 TEST(OwnGraph, ASerialCommunicatorWorks) {

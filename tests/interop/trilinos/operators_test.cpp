@@ -48,48 +48,70 @@ TEST_P(EachPreconditioner, IsLinearAndHasATranspose) {
   EXPECT_NEAR(dot(s.applied(m, s.v, Teuchos::TRANS), s.u) / dot(s.v, mu), 1, 1e-9);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EachPreconditioner, testing::Values("cpr", "amg", "ilu0", "dilu", "jacobi", "none"));
-
-void check_operator_contract(const System& s, trilinos::Inverse& m, double error) {
-  m.compute();
-  const Values mu = s.applied(m, s.u), mv = s.applied(m, s.v);
+void check_operator_contract(const System& s, const trilinos::Inverse& m, Teuchos::ETransp mode, double error) {
+  const Values mu = s.applied(m, s.u, mode), mv = s.applied(m, s.v, mode);
   const auto expect = [&](const MultiVector& y, int column, const Values& expected) {
     EXPECT_LE(relative_error(s.spread.whole(y, column), expected), error);
   };
 
   MultiVector y = s.spread.on_domain({s.w, s.u});
-  m.apply(s.spread.on_range({s.u, s.v}), y, Teuchos::NO_TRANS, -2, 0.5);
+  m.apply(s.spread.on_range({s.u, s.v}), y, mode, -2, 0.5);
   expect(y, 0, combine(-2, mu, 0.5, s.w));
   expect(y, 1, combine(-2, mv, 0.5, s.u));
 
   y = s.spread.on_domain({s.nans});
-  m.apply(s.spread.on_range({s.u}), y, Teuchos::NO_TRANS, 2, 0);
+  m.apply(s.spread.on_range({s.u}), y, mode, 2, 0);
   expect(y, 0, combine(2, mu, 0, s.zeros));
 
   y = s.spread.on_domain({s.w});
-  m.apply(s.spread.on_range({s.nans}), y, Teuchos::NO_TRANS, 0, 3);
+  m.apply(s.spread.on_range({s.nans}), y, mode, 0, 3);
   expect(y, 0, combine(3, s.w, 0, s.zeros));
 
   y = s.spread.on_domain({s.u});
-  m.apply(y, y);
+  m.apply(y, y, mode);
   expect(y, 0, mu);
+
+  y = s.spread.on_domain({s.v});
+  m.apply(y, y, mode, 2, -1);
+  expect(y, 0, combine(2, mv, -1, s.v));
 
   // Columns 0 and 2 go to columns 2 and 1 of the same array.
   y = s.spread.on_domain({s.u, s.nans, s.v});
-  m.apply(*y.subView(Teuchos::tuple<std::size_t>(0, 2)), *y.subViewNonConst(Teuchos::tuple<std::size_t>(2, 1)));
+  m.apply(*y.subView(Teuchos::tuple<std::size_t>(0, 2)), *y.subViewNonConst(Teuchos::tuple<std::size_t>(2, 1)), mode);
   expect(y, 0, s.u);
   expect(y, 1, mv);
   expect(y, 2, mu);
 }
 
-TEST(Operators, TakeAlphaBetaColumnsAndAliases) {
+/// Checks the contract both ways, on vectors that are used in place and on ones that must move.
+template <class Inverse>
+void check_operator_contract(int block_size, const List& parameters, double error) {
   for (const Layout& layout : {Layout(), Layout{false, Deal::ids, Deal::ids, Deal::ids}}) {
-    const System s(2, layout);
-    trilinos::Preconditioner preconditioner(s.spread.matrix(), 2);
-    check_operator_contract(s, preconditioner, 1e-14);
-    trilinos::Solver solver(s.spread.matrix(), 2);
-    solver.setParameters(List().set("tolerance", 1e-10));
-    check_operator_contract(s, solver, 1e-6);
+    System s(block_size, layout);
+    s.spread.renew();
+    Inverse m(s.spread.matrix(), block_size);
+    m.setParameters(parameters);
+    m.initialize();  // before there are values
+    s.spread.set_values(s.a);
+    m.compute();
+    EXPECT_EQ(m.getNumInitialize(), 1);
+    for (const auto mode : {Teuchos::NO_TRANS, Teuchos::TRANS}) check_operator_contract(s, m, mode, error);
+  }
+}
+
+TEST_P(EachPreconditioner, TakesAlphaBetaColumnsAndAliases) {
+  check_operator_contract<trilinos::Preconditioner>(GetParam() == "amg" ? 1 : 2, List().set("precond", GetParam()),
+                                                    1e-14);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, EachPreconditioner, testing::Values("cpr", "amg", "ilu0", "dilu", "jacobi", "none"));
+
+TEST(WholeSolver, TakesAlphaBetaColumnsAndAliases) {
+  for (const std::string method : {"gmres", "bicgstab", "direct"}) {
+    SCOPED_TRACE(method);
+    List list;
+    list.set("method", method).set("precond", std::string(method == "direct" ? "none" : "amg")).set("tolerance", 1e-9);
+    check_operator_contract<trilinos::Solver>(1, list, 1e-6);
   }
 }
 

@@ -101,6 +101,30 @@ TEST(Stratimikos, TheSolverMeetsEachMeasureAndReportsIt) {
   }
 }
 
+TEST(Stratimikos, NoMeasureIsFooledByTheUnitsOfB) {
+  const Problem p("Linear Solver");
+  const Values exact = direct_solve(p.a, p.b);
+  const auto times = [](double factor, Values values) {
+    for (double& value : values) value *= factor;
+    return values;
+  };
+  for (const auto denominator : {Thyra::SOLVE_MEASURE_ONE, Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL}) {
+    for (const double scale : {0x1p-570, 0x1p520}) {
+      // Either way, it asks for 1e-7 of the norm of b.
+      const Criteria criteria({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, denominator},
+                              denominator == Thyra::SOLVE_MEASURE_ONE ? 1e-7 * norm(p.b) * scale : 1e-3);
+      std::vector<Values> x{times(1.0001 * scale, exact)};
+      EXPECT_EQ(p.solve({times(scale, p.b)}, x, &criteria).solveStatus, Thyra::SOLVE_STATUS_CONVERGED);
+      EXPECT_LE(relative_residual(p.a, p.b, times(1 / scale, x[0])), 1e-7) << scale;
+    }
+    const Criteria criteria({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, denominator}, 1e-3);
+    Values infinite = p.b;
+    infinite[5] = INFINITY;
+    std::vector<Values> x{exact};
+    EXPECT_EQ(p.solve({infinite}, x, &criteria).solveStatus, Thyra::SOLVE_STATUS_UNCONVERGED);
+  }
+}
+
 TEST(Stratimikos, TheSolverIsAlsoTheMatrixAndSolvesItsTranspose) {
   const Problem p("Linear Solver");
   const auto product = Teuchos::rcp(new MultiVector(p.spread.on_range({p.zeros})));
@@ -130,8 +154,10 @@ TEST(Stratimikos, RefusesWhatItCannotDo) {
   Stratimikos::DefaultLinearSolverBuilder builder;
   EXPECT_THAT([&] { trilinos::enable(builder, "Belos"); }, refuses("already has"));
 
-  const Problem p("Linear Solver");
-  std::vector<Values> x{p.zeros};
+  const Problem p("Linear Solver", "", true);
+  std::vector<Values> x{p.c};
+  const Criteria reduction({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL}, 1e-3);
+  EXPECT_THAT([&] { p.solve({p.b}, x, &reduction, Thyra::TRANS); }, refuses("start from zero"));
   const Criteria criteria({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, Thyra::SOLVE_MEASURE_NORM_SOLUTION}, 1e-3);
   EXPECT_THAT([&] { p.solve({p.b}, x, &criteria); }, refuses("SOLVE_MEASURE_NORM_SOLUTION"));
   EXPECT_THAT([&] { Thyra::initializeOp(*p.factory, Thyra::scale(2.0, p.wrapped()), p.solver.ptr()); },
