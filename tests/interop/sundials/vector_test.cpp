@@ -124,6 +124,7 @@ TEST(SundialsVector, AClonesValuesAreItsOwnAndOutliveTheOriginal) {
 }
 
 TEST(SundialsVector, RunningOutOfMemoryWithinCvodeCanBeCaught) {
+  if (sizeof(sunindextype) < 8) GTEST_SKIP() << "this SUNDIALS counts too few values to exhaust the memory";
   const auto context = sun::make_context();
   const auto small = sun::make_vector(1, context);
   // Its clones would need a petabyte, and its own values are never read.
@@ -139,6 +140,9 @@ TEST(SundialsVector, RefusesBadOperands) {
   const auto three = sun::make_vector(3, context), four = sun::make_vector(4, context);
   const sun::Owned<N_Vector> serial(N_VNew_Serial(3, context), N_VDestroy);
   EXPECT_THAT([&] { sun::make_vector(-1, context); }, refuses("-1 values"));
+  if (sizeof(sunindextype) < 8) {
+    EXPECT_THAT([&] { sun::make_vector(std::int64_t(1) << 31, context); }, refuses("2147483648 values"));
+  }
   EXPECT_THAT([&] { sun::make_vector(3, nullptr); }, refuses("SUNContext"));
   EXPECT_THAT([&] { N_VScale(1, three, four); }, refuses("3 values, but needs 4"));
   EXPECT_THAT([&] { N_VProd(three, serial, three); }, refuses("not one of breccia's"));
