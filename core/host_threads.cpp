@@ -18,14 +18,15 @@ namespace {
 template <class Work>
 bool in_shares(std::size_t bytes, const Work& work) {
   constexpr std::size_t share = 1 << 15;
-  constexpr int most_threads = 16;  // which outrun a GPU's link
   bool all = true;
-#pragma omp parallel for num_threads(std::min(omp_get_max_threads(), most_threads)) reduction(&& : all) if (bytes > 4 * share)
+#pragma omp parallel for num_threads(host_threads()) reduction(&& : all) if (bytes > 4 * share)
   for (std::size_t done = 0; done < bytes; done += share) all = work(done, std::min(share, bytes - done)) && all;
   return all;
 }
 
 }  // namespace
+
+int host_threads() { return std::min(omp_get_max_threads(), 16); }
 
 void copy_with_threads(const char* from, std::size_t bytes, char* to) {
   in_shares(bytes, [=](std::size_t first, std::size_t size) {
@@ -54,7 +55,7 @@ bool equal_with_threads(const int* a, const int* b, std::size_t count) {
 
 void for_each_with_threads(int count, const std::function<void(int)>& work) {
   std::vector<std::exception_ptr> faults(count);
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for num_threads(host_threads()) schedule(dynamic)
   for (int i = 0; i < count; ++i) {
     try {
       work(i);

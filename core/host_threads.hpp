@@ -6,6 +6,9 @@
 
 namespace breccia {
 
+/// How many threads the calls below use: at most 16, which outrun a GPU's link and a file's reader.
+int host_threads();
+
 void copy_with_threads(const char* from, std::size_t bytes, char* to);
 /// The same, past the caches: a GPU reads lines that a core holds at half speed. `to` is aligned to 16 bytes.
 void stream_with_threads(const char* from, std::size_t bytes, char* to);

@@ -62,6 +62,18 @@ HostCoo::HostCoo(int row_count, int column_count, std::size_t entries) : height(
   reserve_large(values, entries);
 }
 
+void HostCoo::append(const HostCoo& more) {
+  rows.insert(rows.end(), more.rows.begin(), more.rows.end());
+  columns.insert(columns.end(), more.columns.begin(), more.columns.end());
+  values.insert(values.end(), more.values.begin(), more.values.end());
+}
+
+void HostCoo::clear() {
+  rows.clear();
+  columns.clear();
+  values.clear();
+}
+
 std::optional<double> HostCsr::find(int row, int column) const {
   const auto last = columns.begin() + offsets[row + 1];
   const auto found = std::lower_bound(columns.begin() + offsets[row], last, column);

@@ -24,6 +24,9 @@ struct HostCoo {
     columns.push_back(column);
     values.push_back(value);
   }
+  void append(const HostCoo& more);
+  /// Keeps the room.
+  void clear();
 };
 
 /// Compressed rows, whose columns ascend strictly.

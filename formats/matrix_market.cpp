@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <breccia/core/host_threads.hpp>
 #include <breccia/formats/matrix_market.hpp>
 #include <breccia/formats/matrix_market_header.hpp>
 #include <utility>
@@ -21,17 +22,53 @@ int top_row(const MatrixMarketHeader& header, int column) {
   return header.symmetry == Symmetry::skew ? column + 1 : column;
 }
 
-void read_entries(TextReader& reader, const MatrixMarketHeader& header, HostCoo& entries) {
+void read_coordinate_entry(TextReader& reader, const MatrixMarketHeader& header, HostCoo& entries) {
   const std::int64_t base = header.amgx && header.amgx->base0 ? 0 : 1;
-  int row = top_row(header, 0) - 1, column = 0;
-  for (std::int64_t count = 0; count < header.entries; ++count) {
-    if (!next_entry_line(reader)) reader.fail("the file ends after ", count, " of its ", header.entries, " entries");
+  const std::int64_t row = reader.integer("row index", base, base + header.rows - 1) - base;
+  const std::int64_t column =
+      header.vector ? 0 : reader.integer("column index", base, base + header.columns - 1) - base;
+  entries.add(int(row), int(column), header.pattern ? 1 : reader.real());
+  expect_line_end(reader, "entry");
+}
+
+// Has threads read the lines that are in memory. If they meet a fault, or more than the entries that are
+// due, it takes none, and so leaves the verdict to one reader. `parts` is room that lasts between calls.
+void read_with_threads(TextReader& reader, const MatrixMarketHeader& header, std::vector<HostCoo>& parts,
+                       HostCoo& entries) {
+  std::vector<TextReader> shares = reader.share_out(int(parts.size()));
+  if (shares.empty()) return;
+  try {
+    for_each_with_threads(int(shares.size()), [&](int s) {
+      // On this thread's stack, they share no cache line with another's.
+      TextReader share = std::move(shares[s]);
+      HostCoo part = std::move(parts[s]);
+      part.clear();
+      while (next_entry_line(share)) read_coordinate_entry(share, header, part);
+      shares[s] = std::move(share);
+      parts[s] = std::move(part);
+    });
+  } catch (const Error&) {
+    return;
+  }
+  std::size_t count = entries.values.size();
+  for (std::size_t s = 0; s < shares.size(); ++s) count += parts[s].values.size();
+  if (std::int64_t(count) > header.entries) return;
+  for (std::size_t s = 0; s < shares.size(); ++s) entries.append(parts[s]);
+  reader.skip(shares);
+}
+
+void read_entries(TextReader& reader, const MatrixMarketHeader& header, HostCoo& entries) {
+  std::vector<HostCoo> parts(host_threads());
+  int row = top_row(header, 0) - 1, column = 0;  // of an array
+  while (std::int64_t(entries.values.size()) < header.entries) {
+    if (!next_entry_line(reader))
+      reader.fail("the file ends after ", entries.values.size(), " of its ", header.entries, " entries");
     if (header.coordinate) {
-      row = int(reader.integer("row index", base, base + header.rows - 1) - base);
-      if (!header.vector) column = int(reader.integer("column index", base, base + header.columns - 1) - base);
-    } else if (++row == header.rows) {
-      row = top_row(header, ++column);
+      read_coordinate_entry(reader, header, entries);
+      if (parts.size() > 1) read_with_threads(reader, header, parts, entries);
+      continue;
     }
+    if (++row == header.rows) row = top_row(header, ++column);
     entries.add(row, column, header.pattern ? 1 : reader.real());
     expect_line_end(reader, "entry");
   }

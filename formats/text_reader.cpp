@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <breccia/formats/text_reader.hpp>
 #include <cstring>
+#include <utility>
 
 namespace breccia {
 
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t(1) << 18;
+constexpr std::size_t buffer_bytes = std::size_t(1) << 21;
+constexpr std::ptrdiff_t least_share_bytes = 1 << 16;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // std::from_chars takes no plus sign.
@@ -35,11 +37,35 @@ std::string as_c_writes_it(std::string_view word) {
 }  // namespace
 
 TextReader::TextReader(InputFile& file)
-    : file_(file),
-      buffer_(buffer_bytes + 1, '\n'),
-      cursor_(buffer_.data()),
+    : file_(&file),
+      buffer_(new char[buffer_bytes + 1]),  // of which a small file touches little
+      cursor_(buffer_.get()),
       lines_end_(cursor_ + 1),
-      data_end_(lines_end_) {}
+      data_end_(lines_end_) {
+  buffer_[0] = '\n';
+}
+
+TextReader::TextReader(const TextReader& whole, const char* begin, const char* end)
+    : file_(whole.file_), cursor_(begin), lines_end_(end), data_end_(end), line_(whole.line_) {}
+
+std::vector<TextReader> TextReader::share_out(int count) {
+  std::vector<TextReader> shares;
+  if (std::exchange(shared_out_, true)) return shares;
+  const std::ptrdiff_t bytes = std::max(least_share_bytes, (lines_end_ - cursor_) / count + 1);
+  if (lines_end_ - cursor_ <= bytes) return shares;
+  const char* const last = lines_end_ - 1;
+  for (const char *begin = cursor_, *end = nullptr; begin != last; begin = end) {
+    end = std::find(begin + std::min(bytes, last - begin), last, '\n');
+    shares.push_back(TextReader(*this, begin, end + 1));
+  }
+  return shares;
+}
+
+void TextReader::skip(const std::vector<TextReader>& shares) {
+  const std::int64_t first = line_;
+  for (const TextReader& share : shares) line_ += share.line_ - first;
+  cursor_ = lines_end_ - 1;
+}
 
 bool TextReader::next_unusual_line() {
   while (!at_line_end()) ++cursor_;
@@ -54,10 +80,12 @@ bool TextReader::next_unusual_line() {
 }
 
 bool TextReader::refill() {
-  char* const start = buffer_.data();
+  if (!buffer_) return false;
+  shared_out_ = false;
+  char* const start = buffer_.get();
   const std::size_t carried = data_end_ - lines_end_;
   std::memmove(start, lines_end_, carried);
-  const std::size_t size = carried + file_.read(start + carried, buffer_bytes - carried);
+  const std::size_t size = carried + file_->read(start + carried, buffer_bytes - carried);
   cursor_ = start;
   if (size < buffer_bytes) {  // the end of the file, whose last line may lack its ending
     const bool ended = size > 0 && is_line_end(start[size - 1]);
@@ -112,7 +140,7 @@ double TextReader::unusual_real() {
 // Text pasted from a web page or a document can look right and not be.
 const char* TextReader::invisible_cause() const {
   const char* begin = cursor_;
-  while (begin != buffer_.data() && !is_line_end(begin[-1])) --begin;
+  while (begin != buffer_.get() && !is_line_end(begin[-1])) --begin;
   const std::string_view line(begin, std::find_if(cursor_, lines_end_, is_line_end) - begin);
   return line.find("\xC2\xA0") != std::string_view::npos ? " (the line has a no-break space; use plain ones)" : "";
 }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,12 +47,18 @@ class TextReader {
     return error == std::errc() && std::isfinite(value) && end_word(end) ? value : unusual_real();
   }
 
-  const InputFile& file() const { return file_; }
+  /// Up to `count` readers, for threads, that share out the lines in memory after the current one, which
+  /// must be at its end. None if there are few, or if they were shared out before.
+  std::vector<TextReader> share_out(int count);
+  /// Moves past those lines, once their readers have come to the end.
+  void skip(const std::vector<TextReader>& shares);
+
+  const InputFile& file() const { return *file_; }
 
   /// Throws an Error that names the file and the current line.
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    breccia::fail(file_.name(), line_ > 0 ? text(':', line_) : "", ": ", parts..., invisible_cause());
+    breccia::fail(file_->name(), line_ > 0 ? text(':', line_) : "", ": ", parts..., invisible_cause());
   }
   /// `word` as an error shows it: short, printable and in quotes.
   static std::string quote(std::string_view word);
@@ -59,6 +66,9 @@ class TextReader {
   static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
  private:
+  /// A share: the lines after the ending at `begin`, up to `end`.
+  TextReader(const TextReader& whole, const char* begin, const char* end);
+
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
   void skip_blanks(const char* from) {
@@ -78,14 +88,15 @@ class TextReader {
   bool refill();
   const char* invisible_cause() const;
 
-  InputFile& file_;
+  InputFile* file_;
   // Whole lines run from cursor_ to lines_end_, so that no scan needs a bound. The start of one
   // more line follows, up to data_end_.
-  std::vector<char> buffer_;
+  std::unique_ptr<char[]> buffer_;  // null in a share
   const char* cursor_;
   const char* lines_end_;
   const char* data_end_;
   std::int64_t line_ = 0;
+  bool shared_out_ = false;
 };
 
 }  // namespace breccia

@@ -6,6 +6,7 @@ breccia_program(test-files
   saved_system.cpp)
 target_link_libraries(test-files PRIVATE breccia_saved GTest::gmock_main ZLIB::ZLIB)
 add_test(NAME files COMMAND test-files)
+set_tests_properties(files PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=5;OMP_WAIT_POLICY=passive")
 
 breccia_test(formats formats_test.cpp)
 target_link_libraries(test-formats PRIVATE breccia::formats breccia::breccia)

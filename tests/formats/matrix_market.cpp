@@ -19,6 +19,27 @@ class MatrixMarket : public ScratchFolder {
   }
 };
 
+TEST_F(MatrixMarket, ThreadsKeepTheOrderOfALongFileAndTheLinesOfItsFaults) {
+  constexpr int count = 400'000;  // several buffers' worth
+  for (const std::string ending : {"\n", "\r\n", "\r"}) {
+    std::string body;
+    Values values;
+    for (int i = 1; i <= count; ++i) {
+      values.push_back(i + 0.5);
+      body +=
+          text(i % 7 == 0 ? " " : "", i, ' ', i, ' ', i, ".5", ending, i % 1000 == 0 ? "% x" + ending + ending : "");
+    }
+    const auto file = [&](int promised, const std::string& lines) {
+      return text(general, count, ' ', count, ' ', promised, '\n', lines);
+    };
+    EXPECT_TRUE(read(file(count, body)).values == values);
+    EXPECT_THAT([&] { read(file(count - 1500, body)); }, fails_with("a.mtx:399299: more data follows"));
+    EXPECT_THAT([&] { read(file(count + 1, body)); }, fails_with("ends after 400000"));
+    body[body.find("300500.5")] = 'x';
+    EXPECT_THAT([&] { read(file(count, body)); }, fails_with("a.mtx:301102: the value 'x00500.5'"));
+  }
+}
+
 TEST_F(MatrixMarket, SortsColumnsSumsDuplicatesKeepsZerosAndAddsDiagonals) {
   const HostMatrix matrix = read(general + "3 3 6\n3 3 5\n1 3 2\n2 1 0\n1 1 1\n1 3 0.5\n3 1 4\n");
   EXPECT_EQ(matrix.block_size, 1);
@@ -40,9 +61,9 @@ TEST_F(MatrixMarket, TakesTheBlockSizeFromTheFileUnlessGivenOne) {
   EXPECT_THAT([&] { read(file, 0); }, fails_with("the block size is 0"));
 }
 
-// Long enough to refill the reader's buffer many times, at a different place in the line each time.
+// Long enough to refill the reader's buffer several times, at a different place in the line each time.
 TEST_F(MatrixMarket, ReadsRandomEntriesForEveryBlockSizeAndLineEnding) {
-  constexpr int size = 240, count = 100'000;
+  constexpr int size = 240, count = 600'000;
   std::mt19937 random(1);
   for (int block_size = 1; block_size <= 6; ++block_size) {
     const char* const ending = std::array{"\n", "\r\n", "\r"}[block_size % 3];
@@ -97,14 +118,14 @@ TEST_F(MatrixMarket, ReportsProgressWhileWritingAndReading) {
     EXPECT_EQ(shares.back(), 1);
     shares.clear();
   };
-  write_vector(folder / "x.mtx", Values(100'000, 1.0 / 3));
+  write_vector(folder / "x.mtx", Values(500'000, 1.0 / 3));
   expect_steady_progress();
-  read_vector(folder / "x.mtx", 100'000);
+  read_vector(folder / "x.mtx", 500'000);
   expect_steady_progress();
 }
 
 TEST_F(MatrixMarket, CountsACrlfThatStraddlesTheBufferOnce) {
-  constexpr int lines = 200'000;
+  constexpr int lines = 1'200'000;
   std::string blank_lines;
   for (int k = 0; k < lines; ++k) blank_lines += "\r\n";
   for (const char* const shift : {"", " "})
@@ -156,7 +177,7 @@ TEST_F(MatrixMarket, NamesTheLineAndTheCauseOfAFault) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "a.mtx: the file is empty"},
       {"2 2 1\n1 1 1\n", "a.mtx:1: not a Matrix Market file"},
-      {std::string(300'000, '\0'), "a.mtx:1: the line is longer than"},
+      {std::string(3'000'000, '\0'), "a.mtx:1: the line is longer than"},
       {"%%MatrixMarket matrix coordinate complex general\n", "a.mtx:1: complex values are not supported"},
       {"%%MatrixMarket matrix sparse real general\n", "a.mtx:1: the banner's format is 'sparse'"},
       {"%%MatrixMarket matrix coordinate real\n", "a.mtx:1: the banner's symmetry is missing"},
