@@ -2,8 +2,6 @@
 #include <breccia/cli/info.hpp>
 #include <breccia/cli/program.hpp>
 #include <breccia/cli/solve.hpp>
-#include <iostream>
-#include <new>
 #include <string_view>
 
 namespace breccia::cli {
@@ -20,18 +18,6 @@ void add_solve(CommandLine& command, SolveArguments& arguments) {
               "The file for the solution; for a dump, the folder for x_0000.mtx, x_0001.mtx, ...");
   command.add("--block-size", "N", &arguments.block_size, "Unknowns in a block. By default the file's, or else 1.");
   command.add_settings(arguments.settings);
-}
-
-// The commands on files start at once, and work where the build's device is absent.
-int run_without_kokkos(int argc, char** argv, const CommandLine& program, const std::function<bool()>& body) {
-  try {
-    if (program.parse({argv + 1, argv + argc})) body();
-    return 0;
-  } catch (const std::exception& error) {
-    const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    std::cerr << program.name() << ": " << (out_of_memory ? "out of memory" : error.what()) << '\n';
-    return 2;
-  }
 }
 
 }  // namespace
@@ -56,9 +42,14 @@ int main(int argc, char** argv) {
   // Only the command that was given has its input set.
   const auto run_command = [&] {
     if (!to_solve.input.empty()) return solve(to_solve);
-    to_show.input.path.empty() ? convert(to_convert) : info(to_show);
+    if (to_show.input.path.empty()) {
+      convert(to_convert);
+    } else {
+      info(to_show);
+    }
     return true;
   };
+  // The commands on files start at once, and work where the build's device is absent.
   const std::string_view command = argc > 1 ? argv[1] : "";
   if (command == "info" || command == "convert") return run_without_kokkos(argc, argv, program, run_command);
   return run_program(argc, argv, program, run_command);

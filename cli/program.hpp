@@ -11,5 +11,7 @@ namespace breccia::cli {
 /// Returns the exit status: 0 if all converged, 1 if some did not, and 2 for bad usage or an
 /// exception, whose message goes to standard error.
 int run_program(int argc, char** argv, const CommandLine& command_line, const std::function<bool()>& body);
+/// The same for work on the host alone, which starts neither Kokkos nor MPI.
+int run_without_kokkos(int argc, char** argv, const CommandLine& command_line, const std::function<void()>& body);
 
 }  // namespace breccia::cli

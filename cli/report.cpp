@@ -50,7 +50,11 @@ void Report::add_system(const std::string& name, const Result& result, const Opt
 }
 
 bool Report::finish() {
-  json_ ? print_json() : print_totals();
+  if (json_) {
+    print_json();
+  } else {
+    print_totals();
+  }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");
   return converged() == systems_.size();
 }

@@ -140,11 +140,8 @@ std::unique_ptr<Analysis> analyse(const Distribution& distribution, const SavedS
 
 bool solve(const SolveArguments& arguments) {
   const Communicator& ranks = *launch().world;
-  const auto on_first_rank = [&](const std::function<void()>& work) {
-    ranks.together([&] { ranks.rank() == 0 ? work() : void(); });
-  };
   std::optional<Input> input;
-  on_first_rank([&] { input.emplace(arguments); });
+  ranks.on_first_rank([&] { input.emplace(arguments); });
   Report report(arguments.settings, ExecutionSpace::name(), ranks.size());
   report.set("input", arguments.input);
 
@@ -154,12 +151,12 @@ bool solve(const SolveArguments& arguments) {
   const auto count = std::size_t(ranks.sum(input ? std::int64_t(input->systems.size()) : 0));
   for (std::size_t i = 0; i < count; ++i) {
     SavedSystem whole;
-    on_first_rank([&] { whole = input->read(i, report); });
+    ranks.on_first_rank([&] { whole = input->read(i, report); });
     std::optional<Progress> progress;
     if (input) progress.emplace("solving " + input->label(i));
     const bool resized = ranks.any(i == 0 || int(ranks_of_rows.size()) != whole.matrix.block_rows());
     if (resized) {
-      on_first_rank([&] { ranks_of_rows = choose_ranks(whole.matrix, whole.wells); });
+      ranks.on_first_rank([&] { ranks_of_rows = choose_ranks(whole.matrix, whole.wells); });
       distribution.emplace(launch().world, ranks_of_rows);
     }
     SavedSystem part = distribution->share(std::move(whole));
@@ -171,7 +168,7 @@ bool solve(const SolveArguments& arguments) {
 
     if (!arguments.output.empty()) {
       const std::vector<double> x = distribution->gather(std::move(part.guess), part.matrix.block_size);
-      on_first_rank([&] {
+      ranks.on_first_rank([&] {
         progress.emplace("writing " + input->solution_paths[i].string());
         write_vector(input->solution_paths[i], x);
       });

@@ -21,11 +21,11 @@ Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged> wrap(T* data, std::size_t size)
   return Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged>(data, size);
 }
 
-/// A Vector whose entries are not initialised. Throws std::bad_alloc if there is no room.
-template <class T>
-Vector<T> allocate(const std::string& label, std::size_t size) {
+/// A Vector, or a View in `Space`, whose entries are not initialised. Throws std::bad_alloc if there is no room.
+template <class T, class Space = MemorySpace>
+Kokkos::View<T*, Space> allocate(const std::string& label, std::size_t size) {
   try {
-    return Vector<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::" + label), size);
+    return Kokkos::View<T*, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::" + label), size);
   } catch (const std::runtime_error&) {  // which is how Kokkos says so
     throw std::bad_alloc();
   }
@@ -60,14 +60,14 @@ class Span {
   /// Copies the array to the start of `target`, in order on `space`.
   void copy_to(const ExecutionSpace& space, const Vector<Value>& target) const {
     const auto to = wrap<MemorySpace>(target.data(), size_);
-    resident_ ? Kokkos::deep_copy(space, to, wrap<MemorySpace>(data_, size_))
-              : Kokkos::deep_copy(space, to, wrap(data_, size_));
+    if (resident_) return Kokkos::deep_copy(space, to, wrap<MemorySpace>(data_, size_));
+    Kokkos::deep_copy(space, to, wrap(data_, size_));
   }
   /// Fills the array from the start of `source`, in order on `space`.
   void copy_from(const ExecutionSpace& space, const Vector<const Value>& source) const {
     const auto from = wrap<MemorySpace>(source.data(), size_);
-    resident_ ? Kokkos::deep_copy(space, wrap<MemorySpace>(data_, size_), from)
-              : Kokkos::deep_copy(space, wrap(data_, size_), from);
+    if (resident_) return Kokkos::deep_copy(space, wrap<MemorySpace>(data_, size_), from);
+    Kokkos::deep_copy(space, wrap(data_, size_), from);
   }
 
  private:

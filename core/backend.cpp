@@ -1,6 +1,7 @@
 #include <breccia/core/backend.hpp>
 #include <breccia/core/error.hpp>
 #include <breccia/core/pinning.hpp>
+#include <new>
 
 namespace breccia {
 
@@ -9,7 +10,10 @@ namespace breccia {
 namespace {
 
 void check(cudaError_t code) {
-  if (code != cudaSuccess) fail("CUDA graph: ", cudaGetErrorString(code));
+  if (code == cudaSuccess) return;
+  cudaGetLastError();  // or Kokkos would find it after its next launch
+  if (code == cudaErrorMemoryAllocation) throw std::bad_alloc();
+  fail("CUDA graph: ", cudaGetErrorString(code));
 }
 
 // The default stream cannot be captured, so each host thread records on a stream of its own.

@@ -48,12 +48,12 @@ void check_vectors(const BlockMatrix<Scalar>& a, const Vector<Scalar>& x, const 
 }  // namespace
 
 template <class Scalar>
-BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns,
+BlockMatrix<Scalar>::BlockMatrix(int block_size, const OffsetList& row_offsets, const IndexList& columns,
                                  const ExecutionSpace& space)
     : BlockMatrix(block_size, row_offsets, columns, Halo(count_rows(row_offsets)), space) {}
 
 template <class Scalar>
-BlockMatrix<Scalar>::BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns, Halo halo,
+BlockMatrix<Scalar>::BlockMatrix(int block_size, const OffsetList& row_offsets, const IndexList& columns, Halo halo,
                                  const ExecutionSpace& space)
     : space_(space), block_size_(block_size), halo_(std::move(halo)) {
   std::vector<int> diagonal;

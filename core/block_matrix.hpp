@@ -19,10 +19,10 @@ template <class Scalar>
 class BlockMatrix final : public Operator<Scalar> {
  public:
   /// A matrix on one rank. All work on it is ordered on `space`. Its values start as zero.
-  BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns,
+  BlockMatrix(int block_size, const OffsetList& row_offsets, const IndexList& columns,
               const ExecutionSpace& space = ExecutionSpace());
   /// Collective: this rank's rows of a distributed matrix; columns are numbered as in `halo`.
-  BlockMatrix(int block_size, const IndexList& row_offsets, const IndexList& columns, Halo halo,
+  BlockMatrix(int block_size, const OffsetList& row_offsets, const IndexList& columns, Halo halo,
               const ExecutionSpace& space = ExecutionSpace());
 
   /// A copy of a square KokkosSparse::CrsMatrix, with block size 1.

@@ -59,9 +59,20 @@ void Communicator::together(const std::function<void()>& work) const {
   }
   culprit = lowest(culprit);
   if (!culprit) return;
-  const std::vector<char> message = broadcast(std::vector<char>(fault.begin(), fault.end()), int(*culprit));
+  const std::string message = broadcast(fault, int(*culprit));
   if (message.empty()) throw std::bad_alloc();
-  fail(std::string(message.begin(), message.end()));
+  fail(message);
+}
+
+void Communicator::on_first_rank(const std::function<void()>& work) const {
+  together([&] {
+    if (rank() == 0) work();
+  });
+}
+
+std::string Communicator::broadcast(const std::string& words, int source) const {
+  const std::vector<char> letters = broadcast(std::vector<char>(words.begin(), words.end()), source);
+  return {letters.begin(), letters.end()};
 }
 
 std::shared_ptr<const Communicator> serial_communicator() { return std::make_shared<SerialCommunicator>(); }

@@ -48,6 +48,8 @@ class Communicator {
   /// Calls `work`, which must not be collective. If it throws on any rank, all throw an Error with
   /// its message, so that none is left waiting.
   void together(const std::function<void()>& work) const;
+  /// The same for work that rank 0 alone does.
+  void on_first_rank(const std::function<void()>& work) const;
 
   /// Sends list r to rank r, and returns the list that each rank sent here.
   template <class T>
@@ -58,6 +60,7 @@ class Communicator {
   /// The list of rank `source`.
   template <class T>
   std::vector<T> broadcast(const std::vector<T>& list, int source = 0) const;
+  std::string broadcast(const std::string& words, int source = 0) const;
   /// Rank 0 has `whole`; rank r gets its entries from `width * starts[r]` to `width * starts[r + 1]`.
   template <class T>
   std::vector<T> scatter(const std::vector<T>& whole, const std::vector<std::int64_t>& starts, int width = 1) const;

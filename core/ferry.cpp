@@ -14,8 +14,7 @@ constexpr std::size_t buffer_bytes = 16 * piece_bytes;
 
 void Ferry::reserve(const ExecutionSpace& space, std::size_t bytes) {
   space.fence();  // for the last transfer
-  if (buffer_.size() < bytes)
-    buffer_ = decltype(buffer_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::ferry"), bytes);
+  if (buffer_.size() < bytes) buffer_ = allocate<char, PinnedSpace>("ferry", bytes);
 }
 
 void Ferry::upload(const ExecutionSpace& space, const char* from, std::size_t bytes, char* to) {

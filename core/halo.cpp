@@ -43,7 +43,7 @@ class Halo::Buffer {
  private:
   template <class View>
   static char* reserve(View& view, std::size_t bytes) {
-    if (view.size() < bytes) view = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::halo"), bytes);
+    if (view.size() < bytes) view = allocate<char, typename View::memory_space>("halo", bytes);
     return view.data();
   }
 
@@ -122,7 +122,10 @@ const T* Halo::transfer(const ExecutionSpace& space, const Side& from, const Sid
 
 template <class T>
 void Halo::update_ghosts(const ExecutionSpace& space, T* x, int width, const std::function<void()>& meanwhile) const {
-  if (!distributed()) return meanwhile ? meanwhile() : void();
+  if (!distributed()) {
+    if (meanwhile) meanwhile();
+    return;
+  }
   const T* const received = transfer(space, shared_rows_, ghost_rows_, x, width, meanwhile);
   move_rows<Move::unpack>(space, ghost_rows_.rows.data(), 0, ghost_rows_.offsets.back(), width, received, x);
 }

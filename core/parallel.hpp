@@ -32,6 +32,11 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, T group) {
   return count / group + (count % group != 0 ? 1 : 0);
 }
 
+/// Adds 1 to a counter and returns what it held: atomically, if threads may share it.
+KOKKOS_FORCEINLINE_FUNCTION int take_number(int& counter, bool shared) {
+  return on_gpu || shared ? Kokkos::atomic_fetch_add(&counter, 1) : counter++;
+}
+
 /// Teams of `Threads` threads in all, `lanes` to a member. Functors travel as kernel arguments:
 /// constant memory would make each launch wait for the last, and cannot be recorded.
 template <int Threads = team_threads>

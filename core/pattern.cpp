@@ -64,12 +64,10 @@ MappedPattern transpose(const ExecutionSpace& space, const Pattern& pattern) {
   const Indices places = allocate<int>("transpose_places", pattern.entries());
   const Indices columns = allocate<int>("transpose_columns", pattern.entries());
   const Indices sources = allocate<int>("transpose_sources", pattern.entries());
-  const bool shared = on_gpu || space.concurrency() > 1;
+  const bool shared = space.concurrency() > 1;
   for_each(
-      "breccia::transpose_count", space, pattern.entries(), KOKKOS_LAMBDA(int k) {
-        int& count = offsets(pattern.columns(k));
-        places(k) = shared ? Kokkos::atomic_fetch_add(&count, 1) : count++;
-      });
+      "breccia::transpose_count", space, pattern.entries(),
+      KOKKOS_LAMBDA(int k) { places(k) = take_number(offsets(pattern.columns(k)), shared); });
   counts_to_offsets(space, offsets);
   for_each(
       "breccia::transpose_fill", space, pattern.rows, KOKKOS_LAMBDA(int i) {

@@ -73,7 +73,7 @@ class Reducer {
       : space_(space),
         communicator_(std::move(communicator)),
         max_parts_(on_gpu ? divide_up(space.concurrency(), 2 * team_threads) : space.concurrency()),
-        partials_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::partials"), max_parts_ * max_width) {}
+        partials_(allocate<double, PinnedSpace>("partials", std::size_t(max_parts_) * max_width)) {}
 
   /// Combines `terms(i)`, a SmallVector<double, Width>, over i in [0, count); a maximum is at
   /// least 0. Each term is evaluated once, and may write to its own index. Collective; fences.

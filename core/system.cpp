@@ -15,7 +15,11 @@ void System<Scalar>::call(const LinearMap<Scalar>& callers, const Scalar* input,
 
 template <class Scalar>
 void System<Scalar>::apply(const Vector<Scalar>& x, const Vector<Scalar>& y) const {
-  map ? call(map, x.data(), y.data()) : matrix.apply(x, y);
+  if (map) {
+    call(map, x.data(), y.data());
+  } else {
+    matrix.apply(x, y);
+  }
   if (wells.empty()) return;
   wells.solve(x.data());
   wells.add_product(1, y.data());

@@ -42,7 +42,11 @@ Assignments compile(const std::vector<Well>& wells, const WellLayout& layout, st
   list.coefficients.reserve(terms);
   well_stages.assign(1, 0);
   for (int w = 0; w < int(wells.size()); ++w) {
-    threaded ? list.append(parts[w]) : append_well(wells[w], w, layout, list);
+    if (threaded) {
+      list.append(parts[w]);
+    } else {
+      append_well(wells[w], w, layout, list);
+    }
     well_stages.push_back(int(list.stages.size()) - 1);
   }
   return list;
@@ -103,8 +107,7 @@ std::vector<double> weigh_unknowns(const ExecutionSpace& space, const std::vecto
 template <class T>
 void Wells::Store<T>::reserve(std::size_t size) {
   if (device_.size() >= size) return;
-  const auto label = Kokkos::view_alloc(Kokkos::WithoutInitializing, "breccia::wells");
-  const Kokkos::View<T*, PinnedSpace> host(label, size + size / 4);
+  const auto host = allocate<T, PinnedSpace>("wells", size + size / 4);
   device_ = on_gpu ? allocate<T>("wells", host.size()) : Vector<T>(wrap<MemorySpace>(host.data(), host.size()));
   host_ = host;
 }

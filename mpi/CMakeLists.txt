@@ -1,6 +1,6 @@
 # These reach other ranks through Communicator alone, so every build has them.
 breccia_library(breccia_distribution distributed_matrix.cpp distribution.cpp)
-target_link_libraries(breccia_distribution PUBLIC breccia_core)
+target_link_libraries(breccia_distribution PUBLIC breccia_core PRIVATE breccia_saved)
 if(NOT BRECCIA_MPI)
   return()
 endif()

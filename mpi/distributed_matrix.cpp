@@ -57,12 +57,14 @@ Ids look_up(const Communicator& communicator, const Ids& rows, Ids columns) {
   return columns;
 }
 
-int agreed_rows(const Communicator& communicator, int block_size, const IndexList& row_offsets) {
+int agreed_rows(const Communicator& communicator, int block_size, const OffsetList& row_offsets,
+                const IdList& columns) {
   const int largest = int(communicator.max(block_size));
   int rows = 0;
   communicator.together([&] {
     if (block_size != largest) fail("the block size is ", block_size, " here and ", largest, " on another rank");
     rows = count_rows(row_offsets);
+    columns.values();  // throws if there are too many
   });
   return rows;
 }
@@ -71,19 +73,19 @@ int agreed_rows(const Communicator& communicator, int block_size, const IndexLis
 
 template <class Scalar>
 BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>& communicator, int block_size,
-                                       const IndexList& row_offsets, const IdList& columns,
+                                       const OffsetList& row_offsets, const IdList& columns,
                                        const ExecutionSpace& space) {
   std::vector<int> local;
-  Halo halo =
-      localise(communicator, agreed_rows(*communicator, block_size, row_offsets), columns.values(), local, space);
+  Halo halo = localise(communicator, agreed_rows(*communicator, block_size, row_offsets, columns), columns.values(),
+                       local, space);
   return {block_size, row_offsets, local, std::move(halo), space};
 }
 
 template <class Scalar>
 BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>& communicator, int block_size,
-                                       const IndexList& row_offsets, const IdList& columns, const IdList& rows,
+                                       const OffsetList& row_offsets, const IdList& columns, const IdList& rows,
                                        const ExecutionSpace& space) {
-  const int count = agreed_rows(*communicator, block_size, row_offsets);
+  const int count = agreed_rows(*communicator, block_size, row_offsets, columns);
   communicator->together([&] {
     if (rows.values().size() != std::size_t(count))
       fail("there are ", rows.values().size(), " ids for ", count, " block rows");
@@ -94,10 +96,10 @@ BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>
   return {block_size, row_offsets, local, std::move(halo), space};
 }
 
-#define BRECCIA_INSTANTIATE(Scalar)                                                                                  \
-  template BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>&, int, const IndexList&, \
-                                                  const IdList&, const ExecutionSpace&);                             \
-  template BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>&, int, const IndexList&, \
+#define BRECCIA_INSTANTIATE(Scalar)                                                                                   \
+  template BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>&, int, const OffsetList&, \
+                                                  const IdList&, const ExecutionSpace&);                              \
+  template BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>&, int, const OffsetList&, \
                                                   const IdList&, const IdList&, const ExecutionSpace&);
 BRECCIA_FOR_SCALARS(BRECCIA_INSTANTIATE)
 

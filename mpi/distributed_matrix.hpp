@@ -9,13 +9,13 @@ namespace breccia {
 /// then those of the rank's own rows, as in serial.
 template <class Scalar>
 BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>& communicator, int block_size,
-                                       const IndexList& row_offsets, const IdList& columns,
+                                       const OffsetList& row_offsets, const IdList& columns,
                                        const ExecutionSpace& space = ExecutionSpace());
 
 /// The same with any distinct ids, one in `rows` for each of this rank's. Messages name rows by them.
 template <class Scalar>
 BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>& communicator, int block_size,
-                                       const IndexList& row_offsets, const IdList& columns, const IdList& rows,
+                                       const OffsetList& row_offsets, const IdList& columns, const IdList& rows,
                                        const ExecutionSpace& space = ExecutionSpace());
 
 }  // namespace breccia

@@ -1,24 +1,15 @@
 #include <algorithm>
 #include <breccia/core/dispatch.hpp>
 #include <breccia/core/well_parts.hpp>
+#include <breccia/formats/renumbering.hpp>
 #include <breccia/mpi/distribution.hpp>
 #include <numeric>
 
 namespace breccia {
 
-namespace {
-
-std::string broadcast(const Communicator& communicator, const std::string& words) {
-  const std::vector<char> letters = communicator.broadcast(std::vector<char>(words.begin(), words.end()));
-  return {letters.begin(), letters.end()};
-}
-
-}  // namespace
-
 Distribution::Distribution(std::shared_ptr<const Communicator> communicator, const std::vector<int>& ranks)
     : communicator_(std::move(communicator)), starts_(communicator_->size() + 1) {
-  communicator_->together([&] {
-    if (communicator_->rank() > 0) return;
+  communicator_->on_first_rank([&] {
     for (const int rank : ranks) {
       if (rank < 0 || rank >= communicator_->size()) fail("a row is for rank ", rank, " of ", communicator_->size());
       ++starts_[rank + 1];
@@ -26,8 +17,7 @@ Distribution::Distribution(std::shared_ptr<const Communicator> communicator, con
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     std::vector<std::int64_t> next = starts_;
     rows_.resize(ranks.size());
-    numbers_.resize(ranks.size());
-    for (int i = 0; i < int(ranks.size()); ++i) rows_[numbers_[i] = int(next[ranks[i]]++)] = i;
+    for (int i = 0; i < int(ranks.size()); ++i) rows_[next[ranks[i]]++] = i;
   });
   starts_ = communicator_->broadcast(starts_);
   own_rows_ = communicator_->scatter(std::vector<std::int64_t>(rows_.begin(), rows_.end()), starts_);
@@ -35,9 +25,10 @@ Distribution::Distribution(std::shared_ptr<const Communicator> communicator, con
 
 SavedSystem Distribution::share(SavedSystem whole) const {
   const Communicator& ranks = *communicator_;
-  ranks.together([&] {
-    if (ranks.rank() == 0 && whole.matrix.block_rows() != starts_.back())
+  ranks.on_first_rank([&] {
+    if (whole.matrix.block_rows() != starts_.back())
       fail("the matrix has ", whole.matrix.block_rows(), " block rows, but the partition ", starts_.back());
+    renumber(whole, rows_);
   });
   if (ranks.size() == 1) return whole;
 
@@ -45,42 +36,34 @@ SavedSystem Distribution::share(SavedSystem whole) const {
   const int b = int(common(whole.matrix.block_size));
   SavedSystem part{share(whole.matrix, b), share(whole.rhs, b), share(whole.guess, b), share(std::move(whole.wells)),
                    share(whole.weights, b)};
-  if (common(whole.factorised.has_value()) != 0) part.factorised = share(whole.factorised.value_or(HostMatrix()), b);
+  if (common(whole.factorised.has_value()) != 0)
+    part.factorised = share(std::move(whole.factorised).value_or(HostMatrix()), b);
   part.transposed = common(whole.transposed) != 0;
   part.in_float = common(whole.in_float) != 0;
   auto option = whole.options.begin();
   for (std::int64_t left = common(whole.options.size()); left > 0; --left) {
     const auto [key, value] = ranks.rank() == 0 ? *option++ : std::pair<const std::string, std::string>();
-    const std::string shared_key = broadcast(ranks, key);
-    part.options[shared_key] = broadcast(ranks, value);
+    const std::string shared_key = ranks.broadcast(key);
+    part.options[shared_key] = ranks.broadcast(value);
   }
   return part;
 }
 
 std::vector<double> Distribution::share(const std::vector<double>& whole, int block_size) const {
   if (!communicator_->any(communicator_->rank() == 0 && !whole.empty())) return {};
-  std::vector<double> sorted(rows_.size() * block_size);
-  for (std::size_t k = 0; k < sorted.size(); ++k)
-    sorted[k] = whole[std::size_t(rows_[k / block_size]) * block_size + k % block_size];
-  return communicator_->scatter(sorted, starts_, block_size);
+  return communicator_->scatter(whole, starts_, block_size);
 }
 
 HostMatrix Distribution::share(const HostMatrix& whole, int block_size) const {
-  const std::ptrdiff_t area = block_size * block_size;
-  std::vector<std::vector<int>> offsets(communicator_->size()), columns(offsets.size());
-  std::vector<std::vector<double>> values(offsets.size());
-  for (int rank = 0; rank < communicator_->size() && communicator_->rank() == 0; ++rank) {
-    offsets[rank].push_back(0);
-    for (std::int64_t n = starts_[rank]; n < starts_[rank + 1]; ++n) {
-      const int begin = whole.row_offsets[rows_[n]], end = whole.row_offsets[rows_[n] + 1];
-      for (int k = begin; k < end; ++k) columns[rank].push_back(numbers_[whole.columns[k]]);
-      values[rank].insert(values[rank].end(), whole.values.begin() + begin * area, whole.values.begin() + end * area);
-      offsets[rank].push_back(int(columns[rank].size()));
-    }
-  }
-  return {block_size, std::move(communicator_->all_to_all(std::move(offsets))[0]),
-          std::move(communicator_->all_to_all(std::move(columns))[0]),
-          std::move(communicator_->all_to_all(std::move(values))[0])};
+  const Communicator& ranks = *communicator_;
+  std::vector<std::int64_t> entry_starts;
+  for (int r = 0; r <= ranks.size() && ranks.rank() == 0; ++r) entry_starts.push_back(whole.row_offsets[starts_[r]]);
+  HostMatrix part{block_size, ranks.scatter(whole.row_offsets, starts_), ranks.scatter(whole.columns, entry_starts),
+                  ranks.scatter(whole.values, entry_starts, block_size * block_size)};
+  const int first = part.row_offsets.empty() ? 0 : part.row_offsets.front();
+  for (int& offset : part.row_offsets) offset -= first;
+  part.row_offsets.push_back(int(part.columns.size()));
+  return part;
 }
 
 std::vector<Well> Distribution::share(std::vector<Well> wells) const {
@@ -88,7 +71,6 @@ std::vector<Well> Distribution::share(std::vector<Well> wells) const {
   for (std::size_t w = 0; w < wells.size() && communicator_->rank() == 0; ++w) {
     Well& well = wells[w];
     well.id = std::int64_t(w);
-    for (int& cell : well.cells) cell = numbers_[cell];
     for (int rank = 0; rank < communicator_->size(); ++rank) {
       const Well part = part_of(well, int(starts_[rank]), int(starts_[rank + 1]));
       if (part.cells.empty() && !(rank == 0 && well.cells.empty())) continue;

@@ -29,7 +29,7 @@ class Distribution {
   std::shared_ptr<const Communicator> communicator_;
   std::vector<std::int64_t> starts_;
   std::vector<std::int64_t> own_rows_;  // in the whole
-  std::vector<int> rows_, numbers_;     // on rank 0: the row with each global number, and the inverse
+  std::vector<int> rows_;               // on rank 0: the row with each global number
 };
 
 }  // namespace breccia

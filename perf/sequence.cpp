@@ -41,8 +41,7 @@ void play_dump(const Distribution& distribution, const std::vector<SavedSystem>&
 Sequence open_dump(const Path& folder) {
   std::vector<HostSystem> whole;
   std::vector<int> ranks;
-  world()->together([&] {
-    if (world()->rank() > 0) return;
+  world()->on_first_rank([&] {
     whole = read_dump(folder);
     ranks = cli::choose_ranks(whole.front().matrix, {});
   });

@@ -144,7 +144,11 @@ bool Amg<Real>::add_level() {
   if (coarse_rows == 0) return false;
   if (double(coarse_rows) > stalled_share * double(rows)) {
     if (rows > most_sparse_rows) return false;
-    ranks > 1 ? gather(ranks) : void(coarse_solver_ = make_sparse_solver(space_, last.applied));
+    if (ranks > 1) {
+      gather(ranks);
+    } else {
+      coarse_solver_ = make_sparse_solver(space_, last.applied);
+    }
     kernels_only_ = false;
     return false;
   }
@@ -183,9 +187,11 @@ template <class Real>
 void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
   const std::size_t last = transfers_.size();
   const Level& finest = levels_.front();
-  finest.sweeps_down > 0
-      ? sweep_from_zero(space, finest.halo.owned(), finest.relaxation.data(), finest.b.data(), finest.x.data())
-      : fill(space, finest.x, 0);
+  if (finest.sweeps_down > 0) {
+    sweep_from_zero(space, finest.halo.owned(), finest.relaxation.data(), finest.b.data(), finest.x.data());
+  } else {
+    fill(space, finest.x, 0);
+  }
   for (std::size_t l = 0; l < last; ++l) {
     const Level& level = levels_[l];
     const Level& next = levels_[l + 1];
@@ -201,8 +207,11 @@ void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
                       next.sweeps_down > 0 ? next.relaxation.data() : nullptr, next.b.data(), next.x.data());
   }
   const Level& coarsest = levels_.back();
-  coarse_solver_ ? coarse_solver_->solve(space, coarsest.b, coarsest.x)
-                 : coarsest.sweep(space, 1, coarsest.sweeps_down + coarsest.sweeps_up);
+  if (coarse_solver_) {
+    coarse_solver_->solve(space, coarsest.b, coarsest.x);
+  } else {
+    coarsest.sweep(space, 1, coarsest.sweeps_down + coarsest.sweeps_up);
+  }
   for (std::size_t l = last; l-- > 0;) {
     const Level& level = levels_[l];
     const Level& next = levels_[l + 1];
@@ -214,7 +223,8 @@ void Amg<Real>::run_cycle(const ExecutionSpace& space) const {
 
 template <class Real>
 void Amg<Real>::run(Replay& replay, const Replay::Work& work) const {
-  kernels_only_ ? replay.run(space_, work) : work(space_);
+  if (!kernels_only_) return work(space_);
+  replay.run(space_, work);
 }
 
 template <class Real>

@@ -23,7 +23,7 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
                       const Indices& dependants) {
   const CsrRows<Real> a = matrix;
   const int rows = matrix.pattern.rows;
-  const bool shared = on_gpu || space.concurrency() > 1;
+  const bool shared = space.concurrency() > 1;
   const auto measure = KOKKOS_LAMBDA(int i) {
     Real diagonal = 0;
     Real strongest = 0;
@@ -44,7 +44,7 @@ void measure_strength(const ExecutionSpace& space, const Csr<Real>& matrix, bool
       const int j = a.columns[k];
       const bool strong = !isolated && j != i && -a.values[k] >= Real(strong_share) * strongest;
       splitting.strong(k) = strong ? 1 : 0;
-      if (strong) shared ? Kokkos::atomic_add(&dependants(j), 1) : void(++dependants(j));
+      if (strong) take_number(dependants(j), shared);
       depends |= strong;
     }
     splitting.coarse_index(i) = isolated ? Splitting::isolated : depends ? undecided : coarse;
@@ -109,7 +109,11 @@ void choose_points(const ExecutionSpace& space, const Pattern& pattern, const Ha
           bool covered = false;
           for (int k = offsets[i]; k < offsets[i + 1] && !covered; ++k)
             covered = strong[k] != 0 && state[columns[k]] == coarse;
-          (covered ? state[i] : flags(any_left)) = covered ? Splitting::fine : 1;
+          if (covered) {
+            state[i] = Splitting::fine;
+          } else {
+            flags(any_left) = 1;
+          }
         });
   } while (halo.communicator()->sum(read_one(space, flags, any_left)) > 0);
 }

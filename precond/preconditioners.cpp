@@ -73,13 +73,13 @@ class Staged final : public Preconditioner<Scalar> {
   Staged(const System<Scalar>& system, const Stages<Scalar>& stages) : system_(system), stages_(stages) {
     if (stages.factors)
       factors_.emplace(system.space(), stages.factors->pattern, system.block_size(), stages.factors->updates);
-    steps_.assign(factors_ ? stages.steps_before : 0, {false, true});
-    if (stages.pressure) steps_.push_back({true, false});
-    for (int step = 0; factors_ && step < stages.steps_after; ++step) {
-      // The pressure system knows the residual that it leaves, for less than a product costs.
-      const bool fused = step == 0 && stages.pressure && !stages.pressure->cycle.transposed;
-      fused ? void(steps_.back().factors = true) : steps_.push_back({false, true});
-    }
+    constexpr Step pressure_alone{true, false}, factors_alone{false, true}, both{true, true};
+    const int after = factors_ ? stages.steps_after : 0;
+    // The pressure system knows the residual that it leaves, for less than a product costs.
+    const bool fused = after > 0 && stages.pressure && !stages.pressure->cycle.transposed;
+    steps_.assign(factors_ ? stages.steps_before : 0, factors_alone);
+    if (stages.pressure) steps_.push_back(fused ? both : pressure_alone);
+    steps_.insert(steps_.end(), fused ? after - 1 : after, factors_alone);
     if (steps_.size() == 1) return;
     sum_ = allocate<Scalar>("precond_sum", system.ghosted_size());
     left_ = allocate<Scalar>("precond_residual", system.size());

@@ -83,8 +83,10 @@ Pressure find_pressure(const BlockMatrix<Scalar>& a, std::optional<int> index) {
                                                 unknown});
       if (sums[mutual] <= best_mutual) return;
       best_mutual = sums[mutual];
-      best = {unknown, sums[mutual] > 0 && sums[excess] < 0.25 * sums[coupling],
-              sums[imbalance]<0.15 * sums[coupling], sums[mutual]> 0};
+      const bool evident = sums[mutual] > 0;
+      const bool elliptic = evident && sums[excess] < 0.25 * sums[coupling];
+      const bool conservative = sums[imbalance] < 0.15 * sums[coupling];
+      best = {unknown, elliptic, conservative, evident};
     });
   return best;
 }

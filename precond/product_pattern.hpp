@@ -69,7 +69,11 @@ struct ProductRow {
           met[count] = j;
           count += std::exchange(last_row[j], i) != i ? 1 : 0;
         });
-      columns != nullptr ? void(std::copy_n(met.begin(), count, columns + offsets[i])) : void(offsets[i] = count);
+      if (columns != nullptr) {
+        std::copy_n(met.begin(), count, columns + offsets[i]);
+      } else {
+        offsets[i] = count;
+      }
     }
   }
 };

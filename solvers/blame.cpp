@@ -15,6 +15,8 @@ const char* advice(const Options& chosen, const Result& result) {
     return result.status == Status::breakdown ? "; the matrix is singular to working precision, or x is out of range"
                                               : "";
   if (chosen.method == Method::cg) return "; unless the matrix is symmetric and definite, try method gmres";
+  if (result.status == Status::breakdown && (chosen.precond == Precond::cpr || chosen.precond == Precond::amg))
+    return "; multigrid may not suit this matrix, so try precond ilu0, or method direct";
   if (result.status == Status::iteration_limit) return "; try a higher max_iterations, or method direct";
   return "; try method direct, which also shows whether the matrix is singular";
 }

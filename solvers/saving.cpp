@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <breccia/core/dispatch.hpp>
-#include <breccia/formats/saved_system.hpp>
+#include <breccia/formats/renumbering.hpp>
 #include <breccia/solvers/saving.hpp>
 #include <breccia/solvers/whole_system.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <iomanip>
 #include <numeric>
 #include <utility>
 
@@ -13,30 +14,18 @@ namespace breccia {
 
 namespace {
 
-/// Puts the rows in the order of their ids, which undoes a partitioning.
-void sort_by_ids(const std::vector<std::int64_t>& ids, SavedSystem& system) {
-  std::vector<int> rows(ids.size()), places(ids.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::sort(rows.begin(), rows.end(), [&](int i, int j) { return ids[i] < ids[j]; });
-  for (int place = 0; place < int(rows.size()); ++place) places[rows[place]] = place;
-  const std::ptrdiff_t b = system.matrix.block_size;
-  const auto sort_matrix = [&](HostMatrix& a) {
-    const HostMatrix old = std::exchange(a, {a.block_size, {0}, {}, {}});
-    for (const int i : rows) {
-      for (int k = old.row_offsets[i]; k < old.row_offsets[i + 1]; ++k) a.columns.push_back(places[old.columns[k]]);
-      a.values.insert(a.values.end(), old.values.begin() + old.row_offsets[i] * b * b,
-                      old.values.begin() + old.row_offsets[i + 1] * b * b);
-      a.row_offsets.push_back(int(a.columns.size()));
+/// Makes the folder, and in it the first of failure_0000.breccia, ... that does not exist. Creating the
+/// file claims its name, against other programs that share the folder.
+std::string claim_failure_path(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  for (int number = 0;; ++number) {
+    std::string path = folder / text("failure_", std::setfill('0'), std::setw(4), number, ".breccia");
+    if (std::FILE* const file = std::fopen(path.c_str(), "wx")) {
+      std::fclose(file);
+      return path;
     }
-  };
-  sort_matrix(system.matrix);
-  if (system.factorised) sort_matrix(*system.factorised);
-  for (std::vector<double>* vector : {&system.rhs, &system.guess, &system.weights}) {
-    const std::vector<double> old = *vector;
-    for (std::size_t k = 0; k < old.size(); ++k) (*vector)[places[k / b] * b + k % b] = old[k];
+    if (errno != EEXIST) fail("cannot write ", path, ": ", std::strerror(errno));
   }
-  for (Well& well : system.wells)
-    for (int& cell : well.cells) cell = places[cell];
 }
 
 }  // namespace
@@ -59,28 +48,28 @@ void save_problem(const std::string& path, const Problem<Scalar>& given, bool tr
   std::vector<std::int64_t> ids(a.block_rows());
   for (int i = 0; i < a.block_rows(); ++i) ids[i] = a.halo().name(i);
   ids = communicator.gather(std::move(ids));
-  communicator.together([&] {
-    if (!std::is_sorted(ids.begin(), ids.end())) sort_by_ids(ids, saved);
-    if (communicator.rank() == 0) write_saved_system(path, saved);
+  communicator.on_first_rank([&] {
+    // The order of the ids undoes a partitioning.
+    std::vector<int> rows(ids.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::sort(rows.begin(), rows.end(), [&](int i, int j) { return ids[i] < ids[j]; });
+    renumber(saved, rows);
+    write_saved_system(path, saved);
   });
 }
 
-std::string next_failure_path(const std::string& folder, const Communicator& communicator) {
+std::string save_in_folder(const std::string& folder, const Communicator& communicator,
+                           const std::function<void(const std::string&)>& save) {
   std::string path;
-  communicator.together([&] {
-    if (communicator.rank() > 0) return;
-    std::filesystem::create_directories(folder);
-    for (int number = 0;; ++number) {
-      const std::string digits = std::to_string(number);
-      path = std::filesystem::path(folder) /
-             text("failure_", std::string(4 - std::min<std::size_t>(digits.size(), 4), '0'), digits, ".breccia");
-      // Creating it claims the name, against other programs that share the folder.
-      if (std::FILE* const file = std::fopen(path.c_str(), "wx")) return void(std::fclose(file));
-      if (errno != EEXIST) fail("cannot write ", path, ": ", std::strerror(errno));
-    }
-  });
-  const std::vector<char> shared = communicator.broadcast(std::vector<char>(path.begin(), path.end()));
-  return {shared.begin(), shared.end()};
+  communicator.on_first_rank([&] { path = claim_failure_path(folder); });
+  path = communicator.broadcast(path);
+  try {
+    save(path);
+  } catch (...) {
+    if (communicator.rank() == 0) std::remove(path.c_str());
+    throw;
+  }
+  return path;
 }
 
 #define BRECCIA_INSTANTIATE(Scalar)                                                                           \

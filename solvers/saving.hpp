@@ -12,7 +12,8 @@ template <class Scalar>
 void save_problem(const std::string& path, const Problem<Scalar>& given, bool transposed, const Options& options,
                   const Scalar* b, const Scalar* guess);
 
-/// Makes the folder, and in it the first of failure_0000.breccia, ... that does not exist. Returns that path.
-std::string next_failure_path(const std::string& folder, const Communicator& communicator);
+/// Makes the folder, and calls `save` with the first of failure_0000.breccia, ... that is not in it. Returns that path.
+std::string save_in_folder(const std::string& folder, const Communicator& communicator,
+                           const std::function<void(const std::string&)>& save);
 
 }  // namespace breccia

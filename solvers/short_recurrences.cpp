@@ -43,6 +43,8 @@ class ShortRecurrence : public Krylov<Scalar> {
     return goal.count(norm) && norm > goal.target && fruitless_ < most_fruitless;
   }
 
+  /// Counts an iteration that found no step to take.
+  void give_up(const Goal& goal) const { goal.count(best_); }
   double best() const { return best_; }
 
  private:
@@ -77,7 +79,7 @@ class Bicgstab final : public ShortRecurrence<Scalar> {
       m.apply(p_, y_);
       this->a_.apply(y_, v_);
       const double alpha = rho / kernels.dot(shadow_.data(), v_.data());
-      if (!std::isfinite(alpha)) return void(goal.count(this->best()));
+      if (!std::isfinite(alpha)) return this->give_up(goal);
 
       double norm = kernels.combine_norm(r, {{1, r}, {-alpha, v_.data()}});
       double omega = 0;
@@ -121,7 +123,7 @@ class Cg final : public ShortRecurrence<Scalar> {
       std::array<double, 2> products{};
       kernels.dots(p_.data(), std::array<const Scalar*, 2>{r, q_.data()}.data(), 2, products.data());
       const double curvature = products[1], alpha = products[0] / curvature;
-      if (!std::isfinite(alpha)) return void(goal.count(this->best()));
+      if (!std::isfinite(alpha)) return this->give_up(goal);
       if (!this->advance(goal, kernels.combine_norm(r, {{1, r}, {-alpha, q_.data()}}), {alpha, p_.data()})) return;
 
       m.apply(this->r_, z_);

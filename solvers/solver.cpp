@@ -49,7 +49,7 @@ class Solver<Scalar>::State {
     return room;
   }
 
-  /// Runs a change to the problem, which counts as an upload.
+  /// Runs a change to the problem, which counts as an upload. A `structural` one needs a new preconditioner.
   template <class Change>
   void change(bool structural, const Change& apply) {
     const Region region("breccia::upload");
@@ -58,7 +58,7 @@ class Solver<Scalar>::State {
     upload_seconds_ += watch.lap();
     adjoint_behind_ = true;
     for (auto* each : {&forward, &backward_})
-      if (*each) structural ? (*each)->forget() : (*each)->outdate();
+      if (*each) (*each)->outdate(structural);
   }
 
   void set_criteria(const Options& options) {
@@ -85,7 +85,7 @@ class Solver<Scalar>::State {
   /// The direction that is not in use waits until it is.
   void update() {
     for (auto* each : {&forward, &backward_})
-      if (*each) (*each)->outdate();
+      if (*each) (*each)->outdate(false);
     turn(transposed_ && can_transpose());
     catch_up();
   }
@@ -99,8 +99,11 @@ class Solver<Scalar>::State {
     Stopwatch watch(space());
     std::optional<Region> region(std::in_place, "breccia::upload");
     const Vector<const Scalar> b = resident(rhs, input);
-    guess == Guess::zero ? fill(space(), strategy().solution(), 0)
-                         : matrix().ferry().template upload<Scalar>(space(), x, strategy().solution());
+    if (guess == Guess::zero) {
+      fill(space(), strategy().solution(), 0);
+    } else {
+      matrix().ferry().template upload<Scalar>(space(), x, strategy().solution());
+    }
     const double before = std::exchange(counted_uploads_, matrix_uploads());
     result.upload_seconds = watch.lap() + std::exchange(upload_seconds_, 0) + counted_uploads_ - before;
 
@@ -109,8 +112,7 @@ class Solver<Scalar>::State {
     strategy().solve(b, callback, result);
     result.solve_seconds = watch.lap();
     if (result.status != Status::converged && result.status != Status::stopped && !asked.failure_folder.empty()) {
-      const Vector<Scalar> zero = filled(space(), "guess", x.size(), Scalar(0));
-      result.message += save_failure(b, guess == Guess::zero ? Span<Scalar>(zero) : x);
+      result.message += save_failure(b, x, guess);
       watch.lap();
     }
 
@@ -179,12 +181,14 @@ class Solver<Scalar>::State {
   }
 
   /// Returns what to add to the message. A failure to write must not cost the caller the result.
-  std::string save_failure(const Vector<const Scalar>& b, Span<const Scalar> guess) const {
+  std::string save_failure(const Vector<const Scalar>& b, Span<const Scalar> x, Guess guess) const {
     try {
       if (problem.system.map) return "; it was not saved, as it has the caller's own operator";
-      const std::string path = next_failure_path(asked.failure_folder, ranks());
-      save(path, transposed_, b, guess);
-      return "; saved as " + path;
+      const auto write = [&](const std::string& path) {
+        const Vector<Scalar> zero = filled(space(), "guess", guess == Guess::zero ? x.size() : 0, Scalar(0));
+        save(path, transposed_, b, guess == Guess::zero ? Span<const Scalar>(zero) : x);
+      };
+      return "; saved as " + save_in_folder(asked.failure_folder, ranks(), write);
     } catch (const std::exception& error) {
       return text("; it was not saved: ", error.what());
     }

@@ -113,6 +113,7 @@ void Strategy<Scalar>::set_up(Reuse reuse) {
   }
   setup_ = preconditioner->update(reuse);
   preconditioner_ = std::move(preconditioner);
+  outdated_ = false;
   policy_.updated(setup_.reused);
   if (setup_.reused != Reuse::nothing) return;
   ++rebuilds_;
@@ -138,7 +139,6 @@ void Strategy<Scalar>::update() {
   // The caller's own method is taken to aim at the tolerance, in as many iterations as applications.
   if (uses_amg(chosen_.precond)) policy_.solved(applications_, *chosen_.tolerance);
   applications_ = 0;
-  outdated_ = false;
   updates_on_grids_ += asked_.rebuild_interval ? 1 : 0;
   bool afresh = std::exchange(discredited_, false);
   if (undecided_ && !afresh) {
@@ -255,7 +255,7 @@ std::optional<Status> Strategy<Scalar>::precondition(const Vector<const Scalar>&
   ++applications_;
   if (!setup_.singular_row && krylov_->precondition(*preconditioner_, r)) return std::nullopt;
   fill(problem_.system.space(), solution(), Scalar(NAN));
-  forget();
+  outdate(true);
   Result result;
   return blame_data(problem_.given().system, r.data(), result) ? Status::non_finite
          : setup_.singular_row                                 ? Status::singular_block

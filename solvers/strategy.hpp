@@ -30,10 +30,12 @@ class Strategy {
 
   /// Takes the tolerances and the limit on iterations from `options`.
   void set_criteria(const Options& options);
-  /// Notes that the problem's values or wells have changed.
-  void outdate() { outdated_ = true; }
-  /// Notes that it has gained or lost weights or a preconditioner.
-  void forget() { outdated_ = discredited_ = true; }
+  /// Notes that the problem's values or wells have changed or, if `structural`, that it has gained or lost
+  /// weights or a preconditioner.
+  void outdate(bool structural) {
+    outdated_ = true;
+    discredited_ = discredited_ || structural;
+  }
   void update();
   /// Whether an update has succeeded since then, as the calls below require.
   bool ready() const { return preconditioner_ != nullptr && !outdated_; }

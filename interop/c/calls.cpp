@@ -35,8 +35,9 @@ breccia_code solve(breccia_solver* solver, bool transposed, int64_t size, const 
                    breccia_memory memory, breccia_result* result) {
   clear(result);
   return with_solver(solver, [&](auto& each, auto take) {
-    const auto b = take.in("rhs", rhs, size, memory);
-    const auto solution = take.out("x", x, size, memory);
+    using Scalar = typename decltype(take)::Scalar;
+    const auto [b, solution] = take.agreed(
+        [&] { return std::pair(span<const Scalar>("rhs", rhs, size, memory), span<Scalar>("x", x, size, memory)); });
     solver->report(transposed ? each.solve_transposed(b, solution) : each.solve(b, solution), result);
   });
 }
@@ -88,8 +89,7 @@ breccia_code breccia_matrix_create_distributed(breccia_matrix** matrix, breccia_
     std::vector<std::int64_t> columns, rows;
     ranks->together([&] {
       for_scalar(scalar, [](auto /*zero*/) {});
-      offsets =
-          copied("row_offsets", required(pattern, "the pattern").row_offsets, std::int64_t(pattern->block_rows) + 1);
+      offsets = row_offsets(required(pattern, "the pattern"), BRECCIA_HOST);
       columns = copied("column_ids", column_ids, pattern->blocks);
       rows = copied("row_ids", row_ids, named ? pattern->block_rows : 0);
     });

@@ -64,8 +64,8 @@ breccia_code guarded(const std::function<void()>& body) noexcept {
     return note(error.code, error.what());
   } catch (const Error& error) {
     return note(BRECCIA_BAD_INPUT, error.what());
-  } catch (const std::bad_alloc& error) {
-    return note(BRECCIA_OUT_OF_MEMORY, error.what());
+  } catch (const std::bad_alloc&) {
+    return note(BRECCIA_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {
     return note(BRECCIA_OTHER_ERROR, error.what());
   } catch (...) {
@@ -81,15 +81,22 @@ void start_kokkos() {
     std::array<char*, 3> arguments{program.data(), quiet.data(), nullptr};
     int count = 2;
     Kokkos::initialize(count, arguments.data());
-    std::atexit([] { Kokkos::is_initialized() ? Kokkos::finalize() : void(); });
+    std::atexit([] {
+      if (Kokkos::is_initialized()) Kokkos::finalize();
+    });
   });
   if (!Kokkos::is_initialized()) fail("Kokkos has been finalised");
 }
 
+std::vector<int> row_offsets(const breccia_pattern& pattern, breccia_memory memory) {
+  if (pattern.block_rows > int(most_block_rows))
+    fail("there are ", pattern.block_rows, " block rows, but ", size_limits);
+  return copied("row_offsets", pattern.row_offsets, std::int64_t(pattern.block_rows) + 1, memory);
+}
+
 EitherScalar<BlockMatrix> make_matrix(breccia_scalar scalar, const breccia_pattern& pattern, breccia_memory memory) {
   start_kokkos();
-  const std::vector<int> offsets =
-      copied("row_offsets", pattern.row_offsets, std::int64_t(pattern.block_rows) + 1, memory);
+  const std::vector<int> offsets = row_offsets(pattern, memory);
   // Before the columns are read, since a count of scalars in place of blocks would overrun them.
   if (!offsets.empty() && offsets.back() != pattern.blocks)
     fail("the last row offset is ", offsets.back(), ", but there are ", pattern.blocks, " blocks");

@@ -104,6 +104,7 @@ auto for_scalar(breccia_scalar scalar, const Make& make) {
 template <class Scalar>
 Scalar scalar_of(const BlockMatrix<Scalar>&);
 
+std::vector<int> row_offsets(const breccia_pattern& pattern, breccia_memory memory);
 EitherScalar<BlockMatrix> make_matrix(breccia_scalar scalar, const breccia_pattern& pattern, breccia_memory memory);
 
 }  // namespace breccia::c
