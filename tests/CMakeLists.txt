@@ -18,7 +18,18 @@ function(breccia_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false")
 endfunction()
 
-foreach(folder core precond solvers solvers/batched formats cli mpi interop/c examples)
+# Open MPI must be told to run as root, on more ranks than cores, and on cores that others share. It also leaks.
+set(mpi_environment OMP_NUM_THREADS=1 OMP_PROC_BIND=false OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none LSAN_OPTIONS=detect_leaks=0)
+
+# breccia_mpi_test(NAME RANKS PROGRAM ARGUMENT...) adds a test that runs a program under the launcher.
+function(breccia_mpi_test name ranks program)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${mpi_environment}")
+endfunction()
+
+foreach(folder core precond solvers solvers/batched robustness formats cli mpi interop/c examples docs)
   add_subdirectory(${folder})
 endforeach()
 if(BRECCIA_SUNDIALS)

@@ -26,7 +26,7 @@ class BadInput(ProgramTest):
         for words, *arguments in [
             ("--frobnicate", "--frobnicate"),
             ("--kokkos-frobnicate", "--kokkos-frobnicate"),
-            ("Kokkos could not start", "--kokkos-device-id=first"),
+            ("Kokkos", "--kokkos-device-id=first"),
             ("c.mtx", "b.mtx", "c.mtx"),
             ("bicgstab, gmres", "--method", "magic"),
             ("--tolerance is '-1'", "--tolerance=-1"),

@@ -41,10 +41,16 @@ class Replay(ProgramTest):
             + b"".join(array(values, "<f8") for values in (matrix.data, rhs, [], [], well))
             + struct.pack("<q", 0)
         )
-        self.assertEqual(self.solve("saved", "-o", "x.mtx")["wells"], 1)
         dense = matrix.toarray()
         dense[np.ix_(cells, cells)] -= np.outer(c, b) / d
-        self.assert_solved(dense.T, rhs, "x.mtx")
+        for flags in [("--method", "direct")] + [
+            ("--method", method, "--precond", precond)
+            for method in ("bicgstab", "gmres")
+            for precond in ("cpr", "amg", "ilu0", "dilu", "jacobi", "none")
+        ]:
+            with self.subTest(flags):
+                self.assertEqual(self.solve("saved", "-o", "x.mtx", *flags)["wells"], 1)
+                self.assert_solved(dense.T, rhs, "x.mtx")
 
     def test_metrics_add_up(self):
         matrix = grid_matrix(2, side=20)

@@ -77,15 +77,18 @@ class Reservoirs(ProgramTest):
             self.run_program("convert", path, "a.mtx")
             np.testing.assert_array_equal(scipy.io.mmread(str(self.folder / "a.mtx")).toarray(), matrix.toarray())
 
-    def test_harwell_boeing_reservoir_matrices(self):
+    def test_public_matrices_are_solved_or_get_advice(self):
         self.unpack("matrices")
-        paths = sorted((self.folder / "matrices/reservoir").glob("*.mtx"))
-        self.assertEqual(len(paths), 9)
+        paths = [path for kind in ("reservoir", "general") for path in (self.folder / "matrices" / kind).iterdir()]
+        self.assertGreater(len(paths), 9)
         for path in paths:
             with self.subTest(path.name):
-                self.solve(path, "-o", "x.mtx")
+                may_fail = path.stem == "nos7"  # rounding A * x alone leaves more than the tolerance
+                (result,) = self.solve(path, "-o", "x.mtx", status=(0, int(may_fail)))["systems"]
                 matrix = scipy.io.mmread(str(path))
-                self.assert_solved(matrix, matrix @ np.ones(matrix.shape[0]), "x.mtx")
+                if result["status"] != "converged":
+                    self.assertIn("try a looser tolerance", result["message"])
+                self.assert_solved(matrix, matrix @ np.ones(matrix.shape[0]), "x.mtx", 1e-7 if may_fail else 1e-8)
 
 
 if __name__ == "__main__":

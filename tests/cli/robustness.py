@@ -117,6 +117,40 @@ class AnyBlockSize:
 
         self.for_each_solver(check, preconditioners=PIVOTING)
 
+    def test_unrelated_values_take_effect_and_a_second_run_gives_the_same_bits(self):
+        weights = sparse.diags(np.random.default_rng(3).uniform(0.2, 5, len(self.rhs)))
+        systems = [(self.matrix, self.rhs), (weights @ self.matrix.T, self.rhs), (-self.matrix, self.rhs)]
+        export = self.write_export(self.block_size, systems)
+
+        def check(*flags):
+            for run in "first", "second":
+                self.solve(export, "-o", run, "--reuse", "hierarchy", *flags)
+            for index, system in enumerate(systems):
+                first, second = (self.folder / run / f"x_{index:04}.mtx" for run in ("first", "second"))
+                self.assert_solved(*system, first)
+                self.assertEqual(first.read_bytes(), second.read_bytes())
+
+        self.for_each_solver(check)
+
+    def test_the_direct_method_and_cg_meet_the_same_faults(self):
+        good = (self.matrix + self.matrix.T).tocsr()
+        poisoned, singular = good.copy(), good.tolil()
+        poisoned[16, 16] = np.nan
+        singular[28] = 0
+        systems = [(good, 0 * self.rhs), (poisoned, self.rhs), (singular, self.rhs), (1e-60 * good, 1e200 * self.rhs)]
+        export = self.write_export(self.block_size, systems)
+        pairs = [("direct", "none")] + [("cg", precond) for precond in self.preconditioners if precond != "cpr"]
+        for method, precond in pairs:
+            with self.subTest(method=method, precond=precond):
+                flags = "--method", method, "--precond", precond
+                zero, first, second, _ = self.solve(export, "-o", "x", *flags, status=1)["systems"]
+                self.assertEqual((zero["status"], zero["iterations"]), ("converged", 0))
+                self.assertEqual((first["status"], first["failed_row"]), ("non_finite", 16 // self.block_size))
+                self.assertNotEqual(second["status"], "converged")
+                self.assert_solved(*systems[3], "x/x_0003.mtx")
+                last = self.solve(export, "--tolerance", 1e-20, *flags, status=1)["systems"][3]
+                self.assertNotEqual(last["status"], "converged")
+
     def test_unsorted_entries_duplicates_and_stored_zeros(self):
         entries = self.matrix.tocoo()
         rows, columns = np.r_[entries.row, entries.row, 0], np.r_[entries.col, entries.col, len(self.rhs) - 1]
@@ -168,6 +202,12 @@ class Blocks(AnyBlockSize, ProgramTest):
             with self.subTest(block_size=block_size):
                 matrix = grid_matrix(block_size)
                 self.check_all_solved(block_size, [(matrix, random_rhs(matrix))])
+
+    def test_senseless_pairings_are_refused(self):
+        export = self.write_export(self.block_size, [(self.matrix, self.rhs)])
+        self.assert_refused("symmetric", "solve", export, "--method", "cg", "--precond", "cpr")
+        self.assert_refused("scalar matrices", "solve", export, "--precond", "amg")
+        self.assert_refused("no preconditioner", "solve", export, "--method", "direct", "--precond", "ilu0")
 
     def test_blocks_are_pivoted(self):
         rotated = np.roll(np.arange(len(self.rhs)).reshape(-1, 3), 1, axis=1).ravel()

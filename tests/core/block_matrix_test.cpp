@@ -70,7 +70,16 @@ TEST(BlockMatrix, RefusesBadPatternsByRow) {
   EXPECT_THAT(making(1, {0, 1, 2}, {0, 2}), refuses("block row 1 has column 2"));
   EXPECT_THAT(making(1, {0, 1, 2}, {-1, 1}), refuses("block row 0 has column -1"));
   EXPECT_THAT(making(1, {0, 1, 4}, {0, 1, 0, 1}), refuses("block row 1 has column 1 twice"));
-  EXPECT_THAT([] { IndexList(std::vector<std::int64_t>{0, std::int64_t(1) << 32}); }, refuses("4294967296"));
+  const std::vector<std::int64_t> far{0, std::int64_t(1) << 32};
+  EXPECT_THAT([&] { BlockMatrix<double>(1, far, List{0}); }, refuses("4294967296"));
+}
+
+TEST(BlockMatrix, RefusesArraysPastTheLimitsWithoutReadingThem) {
+  const std::vector<int> offsets{0, 1};
+  const auto claiming = [&](std::size_t size) { return wrap(offsets.data(), size); };
+  EXPECT_THAT([&] { BlockMatrix<double>(1, claiming((1U << 30) + 1), offsets); },
+              refuses("fewer than 2^30 block rows"));
+  EXPECT_THAT([&] { BlockMatrix<double>(1, offsets, claiming(1U << 31)); }, refuses("2^31 blocks"));
 }
 
 TEST(BlockMatrix, RefusesArraysOfTheWrongShape) {

@@ -1,59 +1,11 @@
 // Every rank builds the whole system on its host, and checks the gathered answer against it.
-#include <breccia/formats/saved_system.hpp>
 #include <breccia/mpi/distributed_matrix.hpp>
-#include <breccia/mpi/distribution.hpp>
-#include <breccia/tests/mpi/world.hpp>
-#include <breccia/tests/solvers/fixtures.hpp>
+#include <breccia/tests/mpi/spread.hpp>
 #include <breccia/tests/support/host_wells.hpp>
 #include <cmath>
 
 namespace breccia::test {
 namespace {
-
-/// Runs of `run` rows go to the ranks in turn. With more than two ranks, the second gets none.
-std::vector<int> deal(int rows, int ranks, int run) {
-  std::vector<int> owners(rows);
-  for (int i = 0; i < rows; ++i) owners[i] = ranks > 2 && i / run % ranks == 1 ? 0 : i / run % ranks;
-  return owners;
-}
-
-/// A system, dealt out to the ranks.
-class Spread {
- public:
-  Spread(const Ranks& ranks, const HostMatrix& a, const Values& b, const std::vector<Well>& wells, int run)
-      : ranks_(ranks),
-        distribution_(ranks, deal(a.rows(), ranks->size(), run)),
-        part(distribution_.share({{a.block_size, a.offsets, a.columns, a.values}, b, {}, wells})),
-        matrix(distribution_.matrix<double>(part.matrix)) {
-    matrix.set_values(part.matrix.values);
-  }
-
-  Solver<double> solver(const Options& options = {}) const {
-    Solver<double> made(matrix, options);
-    made.set_wells(part.wells);
-    return made;
-  }
-  Values whole(const Values& share) const {
-    return ranks_->broadcast(distribution_.gather(share, matrix.block_size()));
-  }
-  /// Expects the same result on every rank.
-  Solved solve(const Options& options = {}, bool transposed = false) const {
-    Values x(part.rhs.size());
-    const Result result =
-        transposed ? solver(options).solve_transposed(part.rhs, x) : solver(options).solve(part.rhs, x);
-    const Values own{double(result.status), double(result.iterations), double(result.failed_row.value_or(-1))};
-    EXPECT_EQ(own, ranks_->broadcast(own));
-    return {result, whole(x)};
-  }
-
- private:
-  Ranks ranks_;
-  Distribution distribution_;
-
- public:
-  SavedSystem part;
-  BlockMatrix<double> matrix;
-};
 
 TEST(Distributed, MatricesFromAnyIdsMultiplyAsTheHostDoes) {
   const HostMatrix host = random_matrix(300, 2, 3);
@@ -101,6 +53,7 @@ TEST(Distributed, BadInputOnOneRankIsRefusedOnAll) {
         },
         refuses("two block rows have the id 0"));
     EXPECT_THAT([&] { distributed_matrix<double>(ranks, culprit ? 9 : 1, offsets, Ids{own}); }, refuses("block size"));
+    EXPECT_THAT([&] { distributed_matrix<double>(ranks, 1, Ids{0, culprit ? -1 : 1}, Ids{own}); }, refuses("index -1"));
 
     BlockMatrix<double> a = distributed_matrix<double>(ranks, 1, offsets, Ids{own});
     EXPECT_THAT([&] { a.set_values(Values(culprit ? 2 : 1)); }, refuses("got 2 values"));
@@ -193,13 +146,16 @@ TEST(Distributed, AFailureOnOneRankGivesAllTheSameStatusAndTheCallersRow) {
   poisoned.at(poisoned.offsets[77], 0, 0) = NAN;
   const Values b = random_values(singular.size(), 1);
   on_world([&](const Ranks& ranks) {
-    for (const char* method : {"auto", "direct"}) {
-      const Solved first = Spread(ranks, singular, b, {}, 11).solve(options_of({{"method", method}}));
-      EXPECT_EQ(first.status, Status::singular_block);
-      EXPECT_EQ(first.failed_row, 100);
-      const Solved second = Spread(ranks, poisoned, b, {}, 11).solve(options_of({{"method", method}}));
-      EXPECT_EQ(second.status, Status::non_finite);
-      EXPECT_EQ(second.failed_row, 77);
+    for (const auto& [method, precond] : pairings(2)) {
+      const Options options =
+          options_of({{"method", std::string(name(method))}, {"precond", std::string(name(precond))}});
+      const Solved first = Spread(ranks, poisoned, b, {}, 11).solve(options);
+      EXPECT_EQ(first.status, Status::non_finite);
+      EXPECT_EQ(first.failed_row, 77);
+      if (precond == Precond::none && method != Method::direct) continue;
+      const Solved second = Spread(ranks, singular, b, {}, 11).solve(options);
+      EXPECT_EQ(second.status, Status::singular_block);
+      EXPECT_EQ(second.failed_row, 100);
     }
     const Spread spread(ranks, mild_reservoir(2), b, {}, 11);
     Solver<double> solver = spread.solver();

@@ -1,7 +1,7 @@
 breccia_test(solvers
-  methods_test.cpp metrics_test.cpp ranks_test.cpp reuse_test.cpp robustness_test.cpp saving_test.cpp solver_test.cpp
+  methods_test.cpp metrics_test.cpp ranks_test.cpp reuse_test.cpp saving_test.cpp solver_test.cpp
   tuning_test.cpp wells_test.cpp)
-target_link_libraries(test-solvers PRIVATE breccia::breccia breccia_saved breccia_test_ranks breccia_test_support)
+target_link_libraries(test-solvers PRIVATE breccia::breccia breccia_precond breccia_saved breccia_test_ranks breccia_test_support)
 
 # One thread eliminates in another order than several.
 add_test(NAME solvers-one-thread COMMAND test-solvers)

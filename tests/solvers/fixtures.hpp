@@ -9,21 +9,25 @@ struct Solved : Result {
   Values x;
 };
 
-/// Updates and solves through host arrays, and holds the result to an independent residual.
+/// Holds a result to an independent residual.
+inline void expect_honest(const Solved& solved, const HostMatrix& host, const Values& b, const Options& options) {
+  EXPECT_LE(solved.iterations, options.max_iterations);
+  EXPECT_EQ(solved.message.empty(), solved.status == Status::converged);
+  if (solved.status == Status::non_finite) return;
+  const double residual = relative_residual(host, b, solved.x);
+  EXPECT_NEAR(solved.relative_residual, residual, 0.01 * residual + 1e-11);
+  EXPECT_EQ(solved.status == Status::converged, solved.relative_residual <= *options.tolerance);
+}
+
+/// Updates and solves through host arrays, and expects an honest result.
 template <class Scalar>
 Solved solve_checked(Solver<Scalar>& solver, HostMatrix host, const Values& b, const Values& guess = {}) {
   std::vector<Scalar> x = convert<Scalar>(guess.empty() ? Values(b.size()) : guess);
   solver.update();
   Solved solved{solver.solve(convert<Scalar>(b), x), {}};
   solved.x = convert<double>(x);
-  EXPECT_LE(solved.iterations, solver.options().max_iterations);
-  EXPECT_EQ(solved.message.empty(), solved.status == Status::converged);
-  if (solved.status == Status::non_finite) return solved;
-
   host.values = rounded<Scalar>(host.values);
-  const double residual = relative_residual(host, rounded<Scalar>(b), solved.x);
-  EXPECT_NEAR(solved.relative_residual, residual, 0.01 * residual + 1e-11);
-  EXPECT_EQ(solved.status == Status::converged, solved.relative_residual <= *solver.options().tolerance);
+  expect_honest(solved, host, rounded<Scalar>(b), solver.options());
   return solved;
 }
 

@@ -49,7 +49,11 @@ Values download(const Vector<T>& vector) {
 template <class Scalar = double>
 BlockMatrix<Scalar> upload(const HostMatrix& host) {
   BlockMatrix<Scalar> a(host.block_size, host.offsets, host.columns);
-  a.set_values(convert<Scalar>(host.values));
+  if constexpr (std::is_same_v<Scalar, double>) {
+    a.set_values(host.values);
+  } else {
+    a.set_values(convert<Scalar>(host.values));
+  }
   return a;
 }
 

@@ -31,6 +31,23 @@ double distance(const std::vector<T>& x, const Values& reference) {
   return difference == 0 ? 0 : double(std::sqrt(difference / size));
 }
 
+/// Zeros, with sorted rows.
+HostMatrix seven_point_pattern(const std::array<int, 3>& extent, int block_size) {
+  const std::array<int, 3> stride{1, extent[0], extent[0] * extent[1]};
+  HostMatrix a;
+  a.block_size = block_size;
+  for (int i = 0; i < stride[2] * extent[2]; ++i) {
+    for (int axis = 2; axis >= 0; --axis)
+      if (i / stride[axis] % extent[axis] > 0) a.columns.push_back(i - stride[axis]);
+    a.columns.push_back(i);
+    for (int axis = 0; axis < 3; ++axis)
+      if (i / stride[axis] % extent[axis] + 1 < extent[axis]) a.columns.push_back(i + stride[axis]);
+    a.offsets.push_back(int(a.columns.size()));
+  }
+  a.values.resize(a.columns.size() * block_size * block_size);
+  return a;
+}
+
 }  // namespace
 
 int HostMatrix::find(int i, int j) const {
@@ -99,33 +116,36 @@ HostMatrix reservoir_matrix(const Reservoir& reservoir) {
   const int cells = stride[2] * reservoir.nz;
   const Values noise = random_values(2 * std::size_t(cells), reservoir.seed);
 
-  BlockRows rows(cells);
-  const auto add = [&](int i, int j, int r, int c, double value) {
-    rows[i].try_emplace(j, b * b).first->second[r * b + c] += value * (c == p ? reservoir.pressure_unit : 1);
+  HostMatrix a = seven_point_pattern(extent, b);
+  const auto add = [&](int entry, int r, int c, double value) {
+    a.at(entry, r, c) += value * (c == p ? reservoir.pressure_unit : 1);
   };
+  Values mobilities(b);
   // Each saturation displaces component 0, and each component has its own density.
   const auto content = [&](int r, int c) { return (1 + r) * (r == 0 ? -1.0 : r == (c < p ? c + 1 : c) ? 1 : 0); };
   for (int i = 0; i < cells; ++i) {
-    for (int r = 0; r < b; ++r)
-      for (int c = 0; c < b; ++c) add(i, i, r, c, c == p ? reservoir.compressibility * (1 + r) : content(r, c));
+    const int ii = a.find(i, i);
+    for (int r = 0; r < b; ++r) {
+      for (int c = 0; c < b; ++c) add(ii, r, c, c == p ? reservoir.compressibility * (1 + r) : content(r, c));
+      mobilities[r] = 1 + 0.5 * std::sin((r + 1) * noise[cells + i]);
+    }
     for (int axis = 0; axis < 3; ++axis) {
       if (i / stride[axis] % extent[axis] + 1 == extent[axis]) continue;
-      const int j = i + stride[axis];
+      const int j = i + stride[axis], ij = a.find(i, j), ji = a.find(j, i), jj = a.find(j, j);
       const double t = (axis == 2 ? 10 : 1) / (std::exp(3 * noise[i]) + std::exp(3 * noise[j]));
-      for (int e = 0; e < b * b; ++e) {
-        // The flux runs from i to j, so it depends on both pressures but only on i's saturations.
-        const int r = e / b;
-        const int c = e % b;
-        const double own =
-            c == p ? t * (1 + r) * (1 + 0.5 * std::sin((r + 1) * noise[cells + i])) : 0.3 * content(r, c);
-        add(i, i, r, c, own);
-        add(j, i, r, c, -own);
-        add(i, j, r, c, c == p ? -own : 0);
-        add(j, j, r, c, c == p ? own : 0);
+      // The flux runs from i to j, so it depends on both pressures but only on i's saturations.
+      for (int r = 0; r < b; ++r) {
+        const double by_pressure = t * (1 + r) * mobilities[r];
+        for (int c = 0; c < b; ++c) {
+          add(ii, r, c, c == p ? by_pressure : 0.3 * content(r, c));
+          add(ji, r, c, c == p ? -by_pressure : -0.3 * content(r, c));
+        }
+        add(ij, r, p, -by_pressure);
+        add(jj, r, p, by_pressure);
       }
     }
   }
-  return compress(b, rows);
+  return a;
 }
 
 HostMatrix definite_matrix(int side, int block_size) {

@@ -1,5 +1,4 @@
-#include <breccia/interop/c/breccia.h>
-
+#include <breccia/tests/interop/c/arguments.hpp>
 #include <breccia/tests/solvers/fixtures.hpp>
 #include <breccia/tests/support/host_wells.hpp>
 #include <cmath>
@@ -26,20 +25,6 @@ Handle make_solver(const std::map<std::string, std::string>& keys = {}, const br
   ok(breccia_solver_create(&solver, matrix, second, options));
   breccia_options_destroy(options);
   return {solver, breccia_solver_destroy};
-}
-
-breccia_pattern pattern_of(const HostMatrix& a) {
-  return {a.rows(), a.block_size, int(a.columns.size()), a.offsets.data(), a.columns.data()};
-}
-
-std::vector<breccia_well> c_wells(const std::vector<Well>& wells) {
-  std::vector<breccia_well> list;
-  list.reserve(wells.size());
-  for (const Well& w : wells)
-    list.push_back({w.equations, int(w.cells.size()), w.cells.data(), w.b.data(), w.c.data(), w.d.data(),
-                    int(w.inverted), w.multisegment() ? w.segments() : 0, w.segment_offsets.data(), w.d_offsets.data(),
-                    w.d_rows.data(), 0, 0});
-  return list;
 }
 
 class CApi : public testing::Test {
@@ -166,6 +151,8 @@ TEST_F(CApi, BadInputGetsACodeAndAMessageAndTheSolverStaysUsable) {
   std::vector<int> swapped = host_.columns;
   std::swap(swapped[0], swapped[1]);
   spoilt(BRECCIA_BAD_INPUT, "last row offset", [](breccia_system& s) { s.pattern.blocks *= 4; });
+  spoilt(BRECCIA_BAD_INPUT, "fewer than 2^30 block rows",
+         [](breccia_system& s) { s.pattern.block_rows = 1 << 30, s.pattern_may_change = 1; });
   spoilt(BRECCIA_PATTERN_CHANGED, "it has 119 rows", [](breccia_system& s) { --s.pattern.block_rows; });
   spoilt(BRECCIA_PATTERN_CHANGED, "columns differ", [&](breccia_system& s) { s.pattern.columns = swapped.data(); });
   spoilt(BRECCIA_BAD_INPUT, "values is NULL", [](breccia_system& s) { s.values = nullptr; });

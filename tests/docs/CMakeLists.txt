@@ -1,0 +1,15 @@
+# Each page's first block of code in that language, less its includes, becomes a file that the test includes.
+function(extract page language name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} words)
+  string(REGEX MATCH "```${language}\n([^`]*)```" found "${words}")
+  string(REGEX REPLACE "#include [^\n]*" "" code "${CMAKE_MATCH_1}")
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "@code@" @ONLY)
+endfunction()
+extract(README.md cpp readme)
+extract(docs/library.md cpp library)
+extract(docs/simulators.md cpp simulators)
+
+breccia_test(docs snippets_test.cpp)
+target_include_directories(test-docs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test-docs PRIVATE breccia::breccia breccia_test_support)
