@@ -48,6 +48,7 @@ add_subdirectory(precond)
 add_subdirectory(solvers)
 add_subdirectory(mpi)
 add_subdirectory(interop)
+set(BUILD_SHARED_LIBS OFF)  # the libraries below are parts of programs, and are not installed
 if(BRECCIA_PROGRAMS OR BRECCIA_TESTS OR BRECCIA_PERF)
   add_subdirectory(cli)
   add_subdirectory(examples)

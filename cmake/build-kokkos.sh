@@ -2,8 +2,9 @@
 # Builds Kokkos and Kokkos Kernels from Debian's Trilinos source package, the only Kokkos that
 # Debian offers with a choice of back end.
 #
-#   build-kokkos.sh openmp PREFIX
+#   build-kokkos.sh serial|openmp PREFIX
 #   build-kokkos.sh cuda PREFIX COMPUTE_CAPABILITY
+#   build-kokkos.sh hip PREFIX gfx900|gfx906|gfx908
 set -euo pipefail
 backend=$1 prefix=$2
 work=$(mktemp -d)
@@ -52,13 +53,20 @@ install_package() {
 
 fetch_sources
 kernels=(-DKokkos_ROOT="$prefix" -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
-if [[ $backend == cuda ]]; then
-  patch_for_cuda "$3"
-  install_package kokkos -DCMAKE_CXX_COMPILER="$work/kokkos/bin/nvcc_wrapper" -DKokkos_ENABLE_SERIAL=ON \
-    -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_VOLTA70=ON
-  kernels+=(-DCMAKE_CXX_COMPILER="$prefix/bin/nvcc_wrapper" -DKokkosKernels_ENABLE_TPL_CUBLAS=OFF
-    -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
-else
-  install_package kokkos -DKokkos_ENABLE_OPENMP=ON
-fi
+case $backend in
+  cuda)
+    patch_for_cuda "$3"
+    install_package kokkos -DCMAKE_CXX_COMPILER="$work/kokkos/bin/nvcc_wrapper" -DKokkos_ENABLE_SERIAL=ON \
+      -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_VOLTA70=ON
+    kernels+=(-DCMAKE_CXX_COMPILER="$prefix/bin/nvcc_wrapper" -DKokkosKernels_ENABLE_TPL_CUBLAS=OFF
+      -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
+    ;;
+  hip)
+    export HCC_AMDGPU_TARGET=$3 # or hipcc looks for a GPU
+    install_package kokkos -DCMAKE_CXX_COMPILER=hipcc -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_HIP=ON \
+      "-DKokkos_ARCH_VEGA${3#gfx}=ON"
+    kernels+=(-DCMAKE_CXX_COMPILER=hipcc)
+    ;;
+  *) install_package kokkos "-DKokkos_ENABLE_${backend^^}=ON" ;;
+esac
 install_package kokkos-kernels "${kernels[@]}"
