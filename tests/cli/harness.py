@@ -69,7 +69,8 @@ class ProgramTest(unittest.TestCase):
 
     def run_program(self, *arguments, status=0):
         """`status` is the exit status to expect, or a tuple of them."""
-        done = subprocess.run(self.command(*arguments), cwd=self.folder, capture_output=True, timeout=300)
+        # os.environ lacks the variables that PETSc's MPI has added since, which would look like a launcher's.
+        done = subprocess.run(self.command(*arguments), cwd=self.folder, env=os.environ, capture_output=True, timeout=300)
         done.stderr = done.stderr.decode(errors="replace")
         self.assertIn(done.returncode, np.atleast_1d(status), done.stderr)
         return done

@@ -12,7 +12,7 @@ TEST(Distributed, MatricesFromAnyIdsMultiplyAsTheHostDoes) {
   const Values x = random_values(host.size(), 4), y = multiply(host, x);
   on_world([&](const Ranks& ranks) {
     for (const bool scattered : {false, true}) {
-      const auto id = [&](int row) { return scattered ? (std::int64_t(150 - row) << 33) : row; };
+      const auto id = [&](int row) { return scattered ? (150 - row) * (std::int64_t(1) << 33) : row; };
       const std::vector<int> owners = deal(host.rows(), ranks->size(), scattered ? 7 : host.rows() / ranks->size() + 1);
       std::vector<int> offsets{0};
       std::vector<std::int64_t> rows, columns;

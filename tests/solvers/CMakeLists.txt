@@ -4,5 +4,7 @@ breccia_test(solvers
 target_link_libraries(test-solvers PRIVATE breccia::breccia breccia_precond breccia_saved breccia_test_ranks breccia_test_support)
 
 # One thread eliminates in another order than several.
-add_test(NAME solvers-one-thread COMMAND test-solvers)
-set_tests_properties(solvers-one-thread PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_NUM_THREADS=1")
+if("OPENMP" IN_LIST Kokkos_DEVICES)
+  add_test(NAME solvers-one-thread COMMAND test-solvers)
+  set_tests_properties(solvers-one-thread PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_NUM_THREADS=1")
+endif()
