@@ -1,3 +1,4 @@
+#include <breccia/core/dispatch.hpp>
 #include <breccia/core/parallel.hpp>
 #include <breccia/core/redistribution.hpp>
 #include <numeric>
@@ -6,19 +7,35 @@ namespace breccia {
 
 namespace {
 
-/// Block k of `target` = block `sources(k)` of the own blocks and then the received, transposed or not.
+/// Block k of `target` = block `sources[k]` of the own blocks and then the received, transposed or not.
+template <class T, int B>
+struct BlockCopy {
+  static constexpr int area = B * B;
+  static constexpr int run = on_gpu ? 1 : area;  // the values that an index stands for
+  const int* sources;
+  bool transposed;
+  const T* own;
+  int own_count;
+  const T* received;
+  T* target;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t index) const {
+    const std::int64_t k = index / (area / run), source = sources[k];
+    const T* const block = source < own_count ? own + source * area : received + (source - own_count) * area;
+    const int first = int(index % (area / run));
+    BRECCIA_UNROLL
+    for (int e = first; e < first + run; ++e) target[k * area + e] = block[transposed ? e % B * B + e / B : e];
+  }
+};
+
 template <class T>
 void copy_blocks(const ExecutionSpace& space, const Indices& sources, int size, bool transposed, const T* own,
                  int own_count, const T* received, T* target) {
-  const int area = size * size;
-  const int* const from = sources.data();
-  const auto copy = KOKKOS_LAMBDA(std::int64_t i) {
-    const std::int64_t source = from[i / area];
-    const int e = int(i % area);
-    const T* const block = source < own_count ? own + source * area : received + (source - own_count) * area;
-    target[i] = block[transposed ? e % size * size + e / size : e];
-  };
-  for_each("breccia::copy_blocks", space, std::int64_t(sources.size()) * area, copy);
+  with_constant<1, 2, 3, 4, 5, 6>(size, [&](auto b) {
+    using Copy = BlockCopy<T, decltype(b)::value>;
+    for_each("breccia::copy_blocks", space, std::int64_t(sources.size()) * (Copy::area / Copy::run),
+             Copy{sources.data(), transposed, own, own_count, received, target}, Copy::run);
+  });
 }
 
 /// A halo in which a leader's ghosts are the `count` items of each rank that it takes over.

@@ -5,7 +5,8 @@
 namespace breccia {
 
 /// Decides how much of an AMG hierarchy to keep: a part is renewed once keeping it has cost more
-/// iterations than renewing it would. It reads no clock, so runs repeat.
+/// iterations than renewing it would. An iteration here is one application of the preconditioner. It reads no
+/// clock, so runs repeat.
 class ReusePolicy {
  public:
   /// The costs of new coarse matrices and of new grids, in iterations.

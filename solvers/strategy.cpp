@@ -20,12 +20,11 @@ constexpr double rounding_floor = 1e-6;
 
 constexpr int default_restart = 40;
 
-/// The costs are measured ones, in applications of CPR. New grids cost a GPU more, since it waits
-/// for allocations.
-ReusePolicy policy_for(const Options& options) {
-  const double applications = options.method == Method::bicgstab ? 2 : 1;
-  return ReusePolicy(4 / applications, (on_gpu ? 50 : 20) / applications);
-}
+// As measured, in applications of CPR. New grids cost a GPU more, since it waits for allocations.
+constexpr double refresh_cost = 4;
+constexpr double rebuild_cost = on_gpu ? 50 : 20;
+
+int applications_per_iteration(const Options& options) { return options.method == Method::bicgstab ? 2 : 1; }
 
 template <class Scalar>
 Options checked(Options options, const System<Scalar>& system) {
@@ -46,7 +45,7 @@ Strategy<Scalar>::Strategy(const Problem<Scalar>& problem, const Options& option
       asked_(checked(options, problem.system)),
       chosen_(asked_),
       factor_pattern_(analyse(problem, asked_)),
-      policy_(policy_for(asked_)) {}
+      policy_(refresh_cost, rebuild_cost) {}
 
 template <class Scalar>
 std::vector<AmgLevel> Strategy<Scalar>::hierarchy() const {
@@ -79,9 +78,10 @@ void Strategy<Scalar>::choose() {
   }
   const bool multigrid = uses_amg(chosen_.precond);
   chosen_.pressure_index = multigrid ? pressure_.index : asked_.pressure_index;
-  // The caller's preconditioner may vary, which only flexible GMRES allows.
-  const Method usual = multigrid || problem_.preconditioner ? Method::gmres : Method::bicgstab;
-  use_method(asked_.method == Method::automatic ? usual : asked_.method);
+  // GMRES stalls where the equations' units are far apart, as those of a transpose are: they are the unknowns'.
+  // But only it allows a preconditioner to vary, as the caller's may.
+  const bool gmres = problem_.preconditioner || (multigrid && problem_.original == nullptr && !gmres_failed_);
+  use_method(asked_.method != Method::automatic ? asked_.method : gmres ? Method::gmres : Method::bicgstab);
   // Many BiCGStab iterations amplify the rounding of a preconditioner in float; a few of GMRES do not.
   if (chosen_.precision == Precision::automatic)
     chosen_.precision = multigrid || std::is_same_v<Scalar, float> ? Precision::mixed : Precision::full;
@@ -136,7 +136,7 @@ Reuse Strategy<Scalar>::advice() const {
 
 template <class Scalar>
 void Strategy<Scalar>::update() {
-  // The caller's own method is taken to aim at the tolerance, in as many iterations as applications.
+  // The caller's own method is taken to aim at the tolerance.
   if (uses_amg(chosen_.precond)) policy_.solved(applications_, *chosen_.tolerance);
   applications_ = 0;
   updates_on_grids_ += asked_.rebuild_interval ? 1 : 0;
@@ -148,13 +148,19 @@ void Strategy<Scalar>::update() {
   }
   if (!afresh) return set_up(advice());
   chosen_.precision = asked_.precision;
-  amg_failed_ = false;
+  gmres_failed_ = amg_failed_ = false;
   start_afresh();
 }
 
 template <class Scalar>
 bool Strategy<Scalar>::may_be_stale() const {
   return setup_.reused != Reuse::nothing && uses_amg(chosen_.precond);
+}
+
+template <class Scalar>
+bool Strategy<Scalar>::may_leave_gmres() const {
+  return asked_.method == Method::automatic && chosen_.method == Method::gmres && uses_amg(chosen_.precond) &&
+         !gmres_failed_;
 }
 
 /// The iterations that the next attempt may take, after `done` in those before it.
@@ -166,9 +172,10 @@ int Strategy<Scalar>::allowance(int done) const {
   double wanted = limit;
   if (may_be_stale()) {
     // Half the limit is kept for a fresh attempt, unless a normal solve needs more than the other half.
-    wanted = std::max(limit / 2.0, 1.25 * policy_.expected(tolerance)) - done;
-    if (asked_.reuse == Keep::automatic) wanted = std::min<double>(wanted, policy_.patience(tolerance));
-  } else if (chosen_.precision == Precision::mixed) {
+    const double applications = applications_per_iteration(chosen_);
+    wanted = std::max(limit / 2.0, 1.25 * policy_.expected(tolerance) / applications) - done;
+    if (asked_.reuse == Keep::automatic) wanted = std::min(wanted, policy_.patience(tolerance) / applications);
+  } else if (chosen_.precision == Precision::mixed || may_leave_gmres()) {
     // Multigrid that works gains a factor of e in one or two iterations.
     wanted = uses_amg(chosen_.precond) ? 20 - 3 * std::log(tolerance) : std::max(float_patience, limit / 2);
   } else if (own_choice() && uses_amg(chosen_.precond)) {
@@ -187,7 +194,8 @@ bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt
     set_up(Reuse::structure);
   } else if (may_be_stale() || (setup_.reused != Reuse::nothing && !cut_short)) {
     start_afresh();
-  } else if (chosen_.precision == Precision::mixed) {
+  } else if (chosen_.precision == Precision::mixed || may_leave_gmres()) {
+    gmres_failed_ = gmres_failed_ || may_leave_gmres();
     chosen_.precision = Precision::full;
     start_afresh();
   } else if (own_choice() && uses_amg(chosen_.precond)) {
@@ -231,7 +239,9 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, const std::function<
     const bool unproven = result.status != Status::converged || attempt.iterations == 0;
     if (first && unproven && blame_data(given, b.data(), result)) break;
     if (result.status == Status::converged) {
-      if (uses_amg(chosen_.precond)) policy_.solved(attempt.iterations, attempt.residual / attempt.initial_residual);
+      if (uses_amg(chosen_.precond))
+        policy_.solved(attempt.iterations * applications_per_iteration(chosen_),
+                       attempt.residual / attempt.initial_residual);
       const bool chose_ilu0 = own_choice() && chosen_.precond == Precond::ilu0 && !amg_failed_;
       undecided_ = undecided_ || (chose_ilu0 && result.iterations > ilu0_patience);
       return;

@@ -12,7 +12,7 @@ namespace breccia {
 /// when a solve fails it tries again, from the best iterate, with the next of
 ///
 ///   1. new coarse matrices, and then new grids, if they were made for earlier values;
-///   2. the preconditioner in double, if it was in float;
+///   2. the preconditioner in double, if it was in float, and BiCGStab, if multigrid had GMRES by its own choice;
 ///   3. ILU0, if multigrid was its own choice and will not get there;
 ///   4. GMRES, if BiCGStab was its own choice and broke down.
 ///
@@ -54,6 +54,7 @@ class Strategy {
   void set_up(Reuse reuse);
   Reuse advice() const;
   bool may_be_stale() const;
+  bool may_leave_gmres() const;
   int allowance(int done) const;
   bool escalate(const Result& result, const Convergence& attempt);
   void start_afresh();
@@ -68,6 +69,7 @@ class Strategy {
   Setup setup_;
   ReusePolicy policy_;
   bool short_cycles_ = false;  // of the GMRES in krylov_
+  bool gmres_failed_ = false;  // so the automatic choice is BiCGStab
   bool amg_failed_ = false;    // so the automatic choice is ILU0
   bool discredited_ = false;   // the last solve failed in a way that may have spoilt what is kept
   bool undecided_ = false;     // later values may yet show a pressure

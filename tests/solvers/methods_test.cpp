@@ -115,6 +115,28 @@ TEST(Transposed, SolvesTakeCprFewIterationsAndSeeNewValuesWithoutAnUpdate) {
   }
 }
 
+// In both, the residual of some equations counts for 1e7 times that of the others, and GMRES stalls.
+TEST(Transposed, SolvesTakeFewIterationsWhereUnknownsAreInFarApartUnits) {
+  const HostMatrix host = reservoir_matrix({20, 16, 10, 2, 1, 1, 1e-3, 1e7});
+  const Values b = random_values(host.size(), 1);
+  Values x(b.size());
+  Solver<double> solver(upload(host), options_of({{"tolerance", "1e-3"}}));
+  EXPECT_LE(solver.solve_transposed(b, x).iterations, 20);
+  EXPECT_LE(relative_residual(transposed(host), b, x), 1.01e-3);
+}
+
+TEST(Retries, TakeBicgstabAndKeepCprWhereEquationsAreInFarApartUnits) {
+  HostMatrix host = reservoir_matrix({20, 16, 10, 2, 1, 1, 1e-3});
+  host.for_each([](int row, int /*column*/, double& value) { value *= row % 2 == 0 ? 1e-7 : 1; });
+  const Values b = random_values(host.size(), 1);
+  for (const char* precision : {"auto", "full"}) {
+    Solver<double> solver(upload(host), options_of({{"tolerance", "1e-3"}, {"precision", precision}}));
+    EXPECT_EQ(solve_checked(solver, host, b).status, Status::converged);
+    EXPECT_LE(solve_checked(solver, host, b).iterations, 30);
+    EXPECT_EQ(solver.options().precond, Precond::cpr);
+  }
+}
+
 TEST(Monitoring, TheHistoryAndTheCallbackFollowEveryIteration) {
   const HostMatrix host = definite_matrix(8, 2);
   const Values b = random_values(host.size(), 1);
