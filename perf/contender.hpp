@@ -31,6 +31,8 @@ struct Entrant {
   std::function<std::unique_ptr<Contender>(const BlockMatrix<double>&, const Options&)> make;
   /// Whether all of its memory and kernels go through Kokkos, where tools see them.
   bool observable = false;
+  /// Whether it solves with the transpose, on one rank.
+  bool transposed = false;
 };
 
 /// The entrants that a list separated by commas names. Throws for a name that this build lacks.

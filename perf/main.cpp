@@ -42,7 +42,7 @@ bool run(const Arguments& arguments) {
   trial.entrants = find_entrants(arguments.solvers);
   const auto ours = [](const Entrant& entrant) { return entrant.observable; };
   if (world()->size() > 1 && !std::all_of(trial.entrants.begin(), trial.entrants.end(), ours))
-    fail("on several ranks, --solvers takes only breccia and ilu0");
+    fail("on several ranks, --solvers takes only breccia, float and ilu0");
   const std::vector<Options> sets = option_sets(arguments);
   Output output(arguments.settings.json, world()->rank() == 0 ? arguments.json_path : "");
 
@@ -96,6 +96,7 @@ int main(int argc, char** argv) {
   command_line.add("--solvers", "LIST", &arguments.solvers,
                    text("Any of ", perf::all_entrants(), ". The default is ", arguments.solvers,
                         ".\nc is breccia's C API on host arrays, transfers included, and c-pinned pins them."
+                        "\nfloat is Solver<float>, and transposed solves with the transpose."
                         "\nilu0 is breccia's ILU0 in natural order under BiCGStab, and cusparse is cuSPARSE's.\n"
                         "opm is OPM's CPR with quasi-IMPES weights, opm-sums takes them from column sums,\nand "
                         "opm-plain also leaves coarse corrections unscaled."));

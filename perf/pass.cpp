@@ -7,34 +7,40 @@ namespace breccia::perf {
 
 namespace {
 
-// ||b - weight A x||, by a kernel that shares nothing with the solver's.
-double defect_norm(const System& system, double weight) {
-  const Pattern pattern = system.matrix.pattern();
-  const Vector<double> values = system.matrix.values(), b = system.rhs;
-  const ExecutionSpace& space = system.matrix.space();
-  const Vector<double> x = allocate<double>("perf::x", system.matrix.ghosted_size());
-  Span<const double>(system.x).copy_to(space, x);
-  system.matrix.halo().update_ghosts(space, x.data(), system.matrix.block_size());
-  const std::int64_t size = system.matrix.block_size();
+double norm(const ExecutionSpace& space, const Vector<double>& vector) {
   double squares = 0;
   Kokkos::parallel_reduce(
-      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(space, 0, b.size()),
-      KOKKOS_LAMBDA(std::int64_t row, double& sum) {
-        double defect = b(row);
-        if (weight != 0)
-          for (int k = pattern.offsets(row / size); k < pattern.offsets(row / size + 1); ++k)
-            for (int j = 0; j < size; ++j)
-              defect -= weight * values((k * size + row % size) * size + j) * x(pattern.columns(k) * size + j);
-        sum += defect * defect;
-      },
-      squares);
+      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(space, 0, vector.size()),
+      KOKKOS_LAMBDA(std::int64_t i, double& sum) { sum += vector(i) * vector(i); }, squares);
   world()->all_reduce(Combine::sum, &squares, 1);
   return std::sqrt(squares);
 }
 
-double relative_residual(const System& system) {
-  const double norm = defect_norm(system, 1);
-  return norm == 0 ? 0 : norm / defect_norm(system, 0);
+// By a kernel that shares nothing with the solver's.
+double relative_residual(const System& system, bool transposed) {
+  const Pattern pattern = system.matrix.pattern();
+  const ExecutionSpace& space = system.matrix.space();
+  const Vector<double> values = system.matrix.values(), x = allocate<double>("perf::x", system.matrix.ghosted_size()),
+                       defect = allocate<double>("perf::defect", system.rhs.size());
+  Span<const double>(system.rhs).copy_to(space, defect);
+  Span<const double>(system.x).copy_to(space, x);
+  system.matrix.halo().update_ghosts(space, x.data(), system.matrix.block_size());
+  const std::int64_t size = system.matrix.block_size();
+  Kokkos::parallel_for(
+      "perf::check", Kokkos::RangePolicy<ExecutionSpace>(space, 0, defect.size()), KOKKOS_LAMBDA(std::int64_t row) {
+        for (int k = pattern.offsets(row / size); k < pattern.offsets(row / size + 1); ++k)
+          for (int j = 0; j < size; ++j) {
+            const double value = values((k * size + row % size) * size + j);
+            const std::int64_t column = pattern.columns(k) * size + j;
+            if (transposed) {
+              Kokkos::atomic_add(&defect(column), -value * x(row));
+            } else {
+              defect(row) -= value * x(column);
+            }
+          }
+      });
+  const double left = norm(space, defect);
+  return left == 0 ? 0 : left / norm(space, system.rhs);
 }
 
 template <class Work>
@@ -49,7 +55,7 @@ double timed(const char* label, const ExecutionSpace& space, const Work& work) {
 
 Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& options) {
   Pass pass;
-  std::unique_ptr<Contender> contender;
+  std::unique_ptr<Contender> contender, forward;
   const std::string simulator_failure = sequence.play([&](const System& system) {
     const ExecutionSpace& space = system.matrix.space();
     const bool first = pass.systems++ == 0;
@@ -81,7 +87,12 @@ Pass run_pass(const Sequence& sequence, const Entrant& entrant, const Options& o
     pass.matrix_bytes = double(world()->sum(std::int64_t(stored_bytes(system.matrix))));
     pass.rebuilds = contender->rebuilds();
 
-    const double residual = relative_residual(system);
+    const double residual = relative_residual(system, entrant.transposed);
+    if (entrant.transposed) {  // a simulator goes on from the usual solution
+      if (first) forward = find_entrants("breccia").front().make(system.matrix, options);
+      forward->update();
+      forward->solve(system.rhs, system.x);
+    }
     pass.worst_residual = std::max(residual, pass.worst_residual);
     const bool solved = residual <= options.tolerance;
     if (!solved)
