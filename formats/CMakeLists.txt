@@ -6,9 +6,11 @@ breccia_library(breccia_files
   matrix_market_header.cpp matrix_market_writer.cpp opm_export.cpp output_file.cpp petsc_binary.cpp rank_files.cpp
   stored_system.cpp summary.cpp text_reader.cpp)
 target_link_libraries(breccia_files PRIVATE breccia_host ZLIB::ZLIB)
+add_library(breccia::files ALIAS breccia_files)
 
 breccia_library(breccia_saved renumbering.cpp saved_system.cpp)
 target_link_libraries(breccia_saved PUBLIC breccia_files PRIVATE breccia_host)
+add_library(breccia::saved ALIAS breccia_saved)
 
 breccia_library(breccia_formats blocking.cpp bsr.cpp coo.cpp csr.cpp dia.cpp ell.cpp row_order.cpp)
 target_link_libraries(breccia_formats PUBLIC breccia_core)
