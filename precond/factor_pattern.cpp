@@ -18,8 +18,7 @@ void choose_order(const ExecutionSpace& space, const Pattern& matrix, Eliminatio
   const bool staged = elimination == Elimination::coloured || (elimination != Elimination::diagonal && !one_thread);
   std::vector<int> stages(matrix.rows);
   if (staged) {
-    const auto offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.offsets);
-    const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.columns);
+    const std::vector<int> offsets = to_host(space, matrix.offsets), columns = to_host(space, matrix.columns);
     stages = assign_stages(offsets.data(), columns.data(), subdomains, elimination == Elimination::natural ? 0 : period,
                            elimination == Elimination::coloured);
   }

@@ -15,7 +15,7 @@ constexpr int float_patience = 200;
 constexpr int amg_patience = 100;
 constexpr int ilu0_patience = 30;
 
-// Multigrid that stalls below this residual has met rounding, which no other preconditioner would pass.
+// A solve that stalls below this residual has met rounding, which no other preconditioner would pass.
 constexpr double rounding_floor = 1e-6;
 
 constexpr int default_restart = 40;
@@ -103,6 +103,16 @@ void Strategy<Scalar>::use_method(Method method) {
 }
 
 template <class Scalar>
+void Strategy<Scalar>::use_ordering(Ordering ordering) {
+  if (ordering == chosen_.ordering) return;
+  Options options = asked_;
+  options.ordering = ordering;
+  preconditioner_.reset();
+  factor_pattern_ = analyse(problem_, options);
+  chosen_.ordering = ordering;
+}
+
+template <class Scalar>
 void Strategy<Scalar>::set_up(Reuse reuse) {
   // Held here meanwhile, so that an exception leaves none rather than half of one.
   std::unique_ptr<Preconditioner<Scalar>> preconditioner = std::move(preconditioner_);
@@ -149,6 +159,7 @@ void Strategy<Scalar>::update() {
   if (!afresh) return set_up(advice());
   chosen_.precision = asked_.precision;
   gmres_failed_ = amg_failed_ = false;
+  use_ordering(asked_.ordering);
   start_afresh();
 }
 
@@ -161,6 +172,13 @@ template <class Scalar>
 bool Strategy<Scalar>::may_leave_gmres() const {
   return asked_.method == Method::automatic && chosen_.method == Method::gmres && uses_amg(chosen_.precond) &&
          !gmres_failed_;
+}
+
+/// Whether the factors of some rank are, by its own choice, not those of the matrix's order.
+template <class Scalar>
+bool Strategy<Scalar>::reordered() const {
+  if (chosen_.ordering != Ordering::automatic || !factor_pattern_ || problem_.preconditioner) return false;
+  return problem_.system.halo().communicator()->any(factor_pattern_->schedule.stages() > 1);
 }
 
 /// The iterations that the next attempt may take, after `done` in those before it.
@@ -204,6 +222,9 @@ bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt
     amg_failed_ =
         !cut_short || attempt.residual * std::pow(reduction, double(left) / attempt.iterations) > *chosen_.tolerance;
     if (amg_failed_) start_afresh();
+  } else if (!cut_short && attempt.residual >= rounding_floor && reordered()) {
+    use_ordering(Ordering::natural);
+    start_afresh();
   } else if (result.status == Status::breakdown && asked_.method == Method::automatic &&
              chosen_.method != Method::gmres) {
     use_method(Method::gmres);

@@ -14,7 +14,8 @@ namespace breccia {
 ///   1. new coarse matrices, and then new grids, if they were made for earlier values;
 ///   2. the preconditioner in double, if it was in float, and BiCGStab, if multigrid had GMRES by its own choice;
 ///   3. ILU0, if multigrid was its own choice and will not get there;
-///   4. GMRES, if BiCGStab was its own choice and broke down.
+///   4. factors in the matrix's own order, if it had chosen another;
+///   5. GMRES, if BiCGStab was its own choice and broke down.
 ///
 /// All attempts share the one limit on iterations.
 template <class Scalar>
@@ -51,10 +52,12 @@ class Strategy {
   bool own_choice() const { return asked_.precond == Precond::automatic && !problem_.preconditioner; }
   void choose();
   void use_method(Method method);
+  void use_ordering(Ordering ordering);
   void set_up(Reuse reuse);
   Reuse advice() const;
   bool may_be_stale() const;
   bool may_leave_gmres() const;
+  bool reordered() const;
   int allowance(int done) const;
   bool escalate(const Result& result, const Convergence& attempt);
   void start_afresh();

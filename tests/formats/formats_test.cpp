@@ -1,5 +1,6 @@
 #include <breccia/solvers/solver.hpp>
 #include <breccia/tests/formats/layouts.hpp>
+#include <breccia/tests/support/allocations.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -36,17 +37,6 @@ void expect_holds(const Matrix<Scalar>& matrix, const Places& expected) {
   const Vector<Scalar> y = upload<Scalar>(Values(matrix.height(), NAN));
   matrix.apply(upload<Scalar>(x), y);
   EXPECT_TRUE(download(y) == product);
-}
-
-int allocations = 0;
-
-int allocations_in(const std::function<void()>& work) {
-  allocations = 0;
-  Kokkos::Tools::Experimental::set_allocate_data_callback(
-      [](auto, const char*, const void*, std::uint64_t) { ++allocations; });
-  work();
-  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-  return allocations;
 }
 
 // Converts `source`, which holds the list, and back to CSR; and then takes new values through both.

@@ -241,6 +241,17 @@ TEST(Pivots, OneThatFloatLosesIsKeptInDouble) {
   EXPECT_EQ(solver.options().precision, Precision::full);
 }
 
+TEST(Pivots, ThoseThatOnlyTheMatrixsOwnOrderFillsAreFound) {
+  BlockRows rows(128000);  // enough for threads to reorder them
+  for (int i = 0; i < int(rows.size()); ++i) {
+    rows[i][i] = {i % 64 == 0 ? 1.0 : 0.0};
+    if (i % 64 > 0) rows[i][i - 1] = {1};
+    if (i % 64 < 63) rows[i][i + 1] = {-1};
+  }
+  const HostMatrix host = compress(1, rows);
+  EXPECT_EQ(solve_once(host, random_values(host.size(), 1), {}).status, Status::converged);
+}
+
 TEST(Structure, AMissingDiagonalIsRefusedByRow) {
   const HostMatrix host{1, {0, 2, 3}, {0, 1, 0}, {1, 1, 1}};
   for_each_pairing(1, [&](const Options& options) {

@@ -1,5 +1,6 @@
 #include <breccia/solvers/reuse_policy.hpp>
 #include <breccia/tests/solvers/fixtures.hpp>
+#include <breccia/tests/support/allocations.hpp>
 #include <cmath>
 
 namespace breccia::test {
@@ -108,24 +109,17 @@ TEST_F(Sequence, ATightLimitThatSolvesMeetCausesNoRebuilds) {
   EXPECT_EQ(tight.rebuilds(), 2);
 }
 
-int allocations = 0;
-
 TEST_F(Sequence, AWarmSolverAllocatesNothing) {
   next(first_);
-  Kokkos::Tools::Experimental::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) {
-        allocations += bytes > 0 ? 1 : 0;  // Kokkos 4 reports an empty scratch buffer at each launch of teams
-      });
-  for (const double factor : {1.0, 1.8, 1.0}) {  // which makes it recompute the coarse matrices
-    HostMatrix host = first_;
-    for (double& value : host.values) value *= factor;
-    next(host);
-  }
-  const int warm = allocations;
-  allocate<int>("counted", 1);
-  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-  EXPECT_EQ(warm, 0);
-  EXPECT_EQ(allocations, 1);
+  const auto steps = [&] {
+    for (const double factor : {1.0, 1.8, 1.0}) {  // which makes it recompute the coarse matrices
+      HostMatrix host = first_;
+      for (double& value : host.values) value *= factor;
+      next(host);
+    }
+  };
+  EXPECT_EQ(allocations_in(steps), 0);
+  EXPECT_EQ(allocations_in([] { allocate<int>("counted", 1); }), 1);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <breccia/examples/brusselator/integration.hpp>
 #include <breccia/examples/brusselator/model.hpp>
+#include <breccia/tests/support/allocations.hpp>
 
 namespace breccia::brusselator {
 
@@ -26,20 +27,19 @@ TEST(Brusselator, JacobianMatchesCentralDifferences) {
 /// What Kokkos has done with arrays of at least one value for each reactor.
 struct Traffic {
   static constexpr int reactors = 50;
-  static inline int copies = 0, allocations = 0;
+  static inline int copies = 0;
 
   static std::pair<int, int> of(const std::string& solver, int max_steps) {
     namespace tools = Kokkos::Tools::Experimental;
     using Space = Kokkos::Tools::SpaceHandle;
-    copies = allocations = 0;
+    copies = 0;
     tools::set_begin_deep_copy_callback([](Space, const char*, const void*, Space, const char*, const void*,
                                            std::uint64_t bytes) { copies += bytes >= reactors * sizeof(int) ? 1 : 0; });
-    tools::set_allocate_data_callback([](Space, const char*, const void*, std::uint64_t) { ++allocations; });
     Method method = named_method(solver);
     method.max_steps = max_steps;
-    EXPECT_NE(integrate(make_reactors(3, reactors, 1), method).failure, "");
+    const int allocations =
+        test::allocations_in([&] { EXPECT_NE(integrate(make_reactors(3, reactors, 1), method).failure, ""); });
     tools::set_begin_deep_copy_callback(nullptr);
-    tools::set_allocate_data_callback(nullptr);
     return {copies, allocations};
   }
 };
