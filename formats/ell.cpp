@@ -266,7 +266,8 @@ Converted<Ell<Scalar>> to_ell(const Csr<Scalar>& matrix, double padding_limit) {
 template <class Scalar>
 Converted<Hyb<Scalar>> to_hyb(const Csr<Scalar>& matrix, std::optional<int> slots, double padding_limit) {
   return then(to_csr(matrix), [=](const Csr<Scalar>& csr) -> Converted<Hyb<Scalar>> {
-    const int mean = csr.pattern().mean_length(), count = checked_count(slots.value_or(mean), "slots in a row");
+    const int mean = default_hyb_slots(csr.height(), csr.entries()),
+              count = checked_count(slots.value_or(mean), "slots in a row");
     const CompressedRows rows = rows_past(csr.space(), csr.pattern(), count);
     const std::int64_t in_slots = csr.entries() - rows.entries();
     if (count > mean)

@@ -13,6 +13,11 @@ inline bool exceeds_padding(std::int64_t padding, std::int64_t entries, double l
   return double(padding) > limit * double(entries);
 }
 
+/// The mean row length, rounded up.
+inline int default_hyb_slots(std::int64_t rows, std::int64_t entries) {
+  return rows == 0 ? 0 : int((entries + rows - 1) / rows);
+}
+
 /// Throws if there is too much padding. The parts of `layout` say where it comes from.
 template <class... Parts>
 void check_padding(std::int64_t padding, std::int64_t entries, double limit, const Parts&... layout) {

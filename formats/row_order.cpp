@@ -48,12 +48,10 @@ std::pair<Indices, Vector<Key>> group_by_row(const ExecutionSpace& space, const 
   const Indices places = allocate_large<int>("places", entries);
   const Vector<Key> keys = allocate_large<Key>("keys", entries);
   const int *const rows = list.rows.data(), *const columns = list.columns.data();
-  const bool shared = on_gpu || space.concurrency() > 1;
+  const bool shared = space.concurrency() > 1;
   for_each(
-      "breccia::count_rows", space, entries, KOKKOS_LAMBDA(int k) {
-        int& count = offsets(rows[k]);
-        places(k) = shared ? Kokkos::atomic_fetch_add(&count, 1) : count++;
-      });
+      "breccia::count_rows", space, entries,
+      KOKKOS_LAMBDA(int k) { places(k) = take_number(offsets(rows[k]), shared); });
   counts_to_offsets(space, offsets);
   // Apart, the two passes each wait for memory once, and for many entries at a time.
   stream(

@@ -56,7 +56,7 @@ std::vector<StorageCost> storage_costs(const HostCsr& matrix, const Summary& sum
   std::vector<bool> occupied(rows + matrix.width);
   for_each_entry(matrix, [&](int row, int column, double /*value*/) { occupied[rows - row + column] = true; });
   const std::int64_t diagonals = std::count(occupied.begin(), occupied.end(), true);
-  const std::int64_t width = rows == 0 ? 0 : (entries + rows - 1) / rows;
+  const std::int64_t width = default_hyb_slots(rows, entries);
   std::int64_t rest = 0;
   for (int i = 0; i < rows; ++i) rest += std::max<std::int64_t>(matrix.offsets[i + 1] - matrix.offsets[i] - width, 0);
 

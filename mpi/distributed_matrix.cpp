@@ -75,9 +75,9 @@ template <class Scalar>
 BlockMatrix<Scalar> distributed_matrix(const std::shared_ptr<const Communicator>& communicator, int block_size,
                                        const OffsetList& row_offsets, const IdList& columns,
                                        const ExecutionSpace& space) {
+  const int count = agreed_rows(*communicator, block_size, row_offsets, columns);
   std::vector<int> local;
-  Halo halo = localise(communicator, agreed_rows(*communicator, block_size, row_offsets, columns), columns.values(),
-                       local, space);
+  Halo halo = localise(communicator, count, columns.values(), local, space);
   return {block_size, row_offsets, local, std::move(halo), space};
 }
 

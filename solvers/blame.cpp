@@ -17,9 +17,9 @@ const char* advice(const Options& chosen, const Result& result) {
   if (chosen.method == Method::cg) return "; unless the matrix is symmetric and definite, try method gmres";
   if (result.status == Status::breakdown && (chosen.precond == Precond::cpr || chosen.precond == Precond::amg))
     return "; multigrid may not suit this matrix, so try precond ilu0, or method direct";
+  if (result.status == Status::breakdown) return "; try method direct, which also shows whether the matrix is singular";
   if (chosen.precond == Precond::jacobi) return "; try a stronger preconditioner, as precond auto chooses";
-  if (result.status == Status::iteration_limit) return "; try a higher max_iterations, or method direct";
-  return "; try method direct, which also shows whether the matrix is singular";
+  return "; try a higher max_iterations, or method direct";
 }
 
 }  // namespace

@@ -81,8 +81,8 @@ const std::vector<OptionInfo>& option_table() {
   using Double = std::numeric_limits<double>;
   static const std::vector<OptionInfo> table{
       choice("method", &Options::method, method_names,
-             "auto takes flexible GMRES with cpr and amg, and BiCGStab otherwise. cg is for symmetric definite "
-             "matrices. direct is UMFPACK, on one rank's host."),
+             "auto takes flexible GMRES with cpr and amg, and BiCGStab otherwise or where that stalls. cg is for "
+             "symmetric definite matrices. direct is UMFPACK, on one rank's host."),
       choice("precond", &Options::precond, precond_names,
              "The preconditioner. auto takes cpr if an unknown behaves like a pressure, and ilu0 otherwise."),
       number("tolerance", &Options::tolerance, Double::min(), 1 - Double::epsilon(), "a number between 0 and 1",

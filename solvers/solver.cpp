@@ -190,6 +190,8 @@ class Solver<Scalar>::State {
       };
       return "; saved as " + save_in_folder(asked.failure_folder, ranks(), write);
     } catch (const std::exception& error) {
+      // The other ranks may be waiting for this one.
+      if (ranks().size() > 1 && dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw;
       return text("; it was not saved: ", error.what());
     }
   }

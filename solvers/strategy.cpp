@@ -170,8 +170,8 @@ bool Strategy<Scalar>::may_be_stale() const {
 
 template <class Scalar>
 bool Strategy<Scalar>::may_leave_gmres() const {
-  return asked_.method == Method::automatic && chosen_.method == Method::gmres && uses_amg(chosen_.precond) &&
-         !gmres_failed_;
+  return asked_.method == Method::automatic && !asked_.restart && chosen_.method == Method::gmres &&
+         uses_amg(chosen_.precond) && !gmres_failed_;
 }
 
 /// Whether the factors of some rank are, by its own choice, not those of the matrix's order.
@@ -207,6 +207,7 @@ template <class Scalar>
 bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt) {
   const int left = asked_.max_iterations - result.iterations;
   const bool cut_short = result.status == Status::iteration_limit;
+  const bool met_rounding = result.status == Status::breakdown && attempt.residual < rounding_floor;
   if (left == 0 || result.status == Status::stopped) return false;
   if (setup_.reused == Reuse::coarse_levels && left > result.iterations) {
     set_up(Reuse::structure);
@@ -217,12 +218,12 @@ bool Strategy<Scalar>::escalate(const Result& result, const Convergence& attempt
     chosen_.precision = Precision::full;
     start_afresh();
   } else if (own_choice() && uses_amg(chosen_.precond)) {
-    if (!cut_short && attempt.residual < rounding_floor) return false;
+    if (met_rounding) return false;
     const double reduction = attempt.residual / attempt.initial_residual;
     amg_failed_ =
         !cut_short || attempt.residual * std::pow(reduction, double(left) / attempt.iterations) > *chosen_.tolerance;
     if (amg_failed_) start_afresh();
-  } else if (!cut_short && attempt.residual >= rounding_floor && reordered()) {
+  } else if (!cut_short && !met_rounding && reordered()) {
     use_ordering(Ordering::natural);
     start_afresh();
   } else if (result.status == Status::breakdown && asked_.method == Method::automatic &&
@@ -273,7 +274,7 @@ void Strategy<Scalar>::solve(const Vector<const Scalar>& b, const std::function<
   // Such a set-up can solve nothing, so the next solve renews it even if the caller does not.
   outdated_ = result.status == Status::singular_block || result.status == Status::non_finite;
   if (result.status != Status::stopped)
-    discredited_ = result.status != Status::iteration_limit || amg_failed_ || may_be_stale();
+    discredited_ = result.status != Status::iteration_limit || gmres_failed_ || amg_failed_ || may_be_stale();
 }
 
 template <class Scalar>
@@ -281,6 +282,10 @@ std::optional<Status> Strategy<Scalar>::precondition(const Vector<const Scalar>&
   if (setup_.singular_row && setup_.reused != Reuse::nothing) start_afresh();
   if (setup_.singular_row && chosen_.precision == Precision::mixed) {
     chosen_.precision = Precision::full;
+    start_afresh();
+  }
+  if (setup_.singular_row && reordered()) {
+    use_ordering(Ordering::natural);
     start_afresh();
   }
   ++applications_;

@@ -7,6 +7,7 @@ Without files, it writes its own to a temporary folder. SciPy has a compiled rea
 
 import gzip
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -59,13 +60,14 @@ def own_files(folder: Path) -> Iterator[Path]:
 
 
 def scipy_seconds(path: Path) -> float:
-    start = time.process_time()
+    start = time.perf_counter()
     sparse.csr_matrix(scipy.io.mmread(str(path)))
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def main() -> None:
     warnings.simplefilter("ignore", DeprecationWarning)
+    os.environ["OMP_NUM_THREADS"] = "1"
     if hasattr(scipy.io, "_fast_matrix_market"):
         scipy.io._fast_matrix_market.PARALLELISM = 1
     print(f"{'file':24}{'MB of text':>12}{'MB/s':>8}{'memory/matrix':>15}{'SciPy ' + scipy.__version__ + ' MB/s':>20}")

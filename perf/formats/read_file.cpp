@@ -1,7 +1,7 @@
-// Reads a matrix as `breccia solve` does, and prints as JSON the processor time and the memory that it took.
+// Reads a matrix as `breccia solve` does, and prints as JSON the time and the memory that it took.
 #include <algorithm>
 #include <breccia/formats/matrix_file.hpp>
-#include <ctime>
+#include <chrono>
 #include <fstream>
 #include <iostream>
 #include <limits>
@@ -26,9 +26,9 @@ int main(int argc, char** argv) try {
   double seconds = std::numeric_limits<double>::infinity(), peak = 0;
   std::size_t bytes = 0;
   for (int pass = 0; pass < 3; ++pass) {
-    const std::clock_t start = std::clock();
+    const auto start = std::chrono::steady_clock::now();
     const breccia::HostMatrix matrix = breccia::read_matrix(argv[1]);
-    seconds = std::min(seconds, double(std::clock() - start) / CLOCKS_PER_SEC);
+    seconds = std::min(seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     bytes = sizeof(double) * matrix.values.size() + sizeof(int) * (matrix.columns.size() + matrix.row_offsets.size());
     if (pass == 0) peak = peak_bytes() - before;
   }

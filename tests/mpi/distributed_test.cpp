@@ -54,6 +54,8 @@ TEST(Distributed, BadInputOnOneRankIsRefusedOnAll) {
         refuses("two block rows have the id 0"));
     EXPECT_THAT([&] { distributed_matrix<double>(ranks, culprit ? 9 : 1, offsets, Ids{own}); }, refuses("block size"));
     EXPECT_THAT([&] { distributed_matrix<double>(ranks, 1, Ids{0, culprit ? -1 : 1}, Ids{own}); }, refuses("index -1"));
+    const auto too_many = wrap(&own, culprit ? std::size_t(1) << 31 : 1);
+    EXPECT_THAT([&] { distributed_matrix<double>(ranks, 1, offsets, too_many); }, refuses("too long"));
 
     BlockMatrix<double> a = distributed_matrix<double>(ranks, 1, offsets, Ids{own});
     EXPECT_THAT([&] { a.set_values(Values(culprit ? 2 : 1)); }, refuses("got 2 values"));

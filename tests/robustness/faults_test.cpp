@@ -249,7 +249,14 @@ TEST(Pivots, ThoseThatOnlyTheMatrixsOwnOrderFillsAreFound) {
     if (i % 64 < 63) rows[i][i + 1] = {-1};
   }
   const HostMatrix host = compress(1, rows);
-  EXPECT_EQ(solve_once(host, random_values(host.size(), 1), {}).status, Status::converged);
+  const Values x = random_values(host.size(), 1), b = multiply(host, x);
+  Values near = x;
+  for (double& value : near) value *= 1 + 1e-7;
+  for (const Values& guess : {Values(), near}) EXPECT_EQ(solve_once(host, b, {}, guess).status, Status::converged);
+
+  Solver<double> solver(upload(host), options_of({{"precond", "ilu0"}}));
+  EXPECT_EQ(solver.precondition(b, near), std::nullopt);
+  EXPECT_LT(relative_error(near, x), 1e-12);  // the factors are exact
 }
 
 TEST(Structure, AMissingDiagonalIsRefusedByRow) {
