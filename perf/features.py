@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-FEATURES = {
+FEATURES: dict[str, list[str]] = {
     "Defaults": [],
     "CPR with ILU0": ["--smoother", "ilu0"],
     "CPR in double": ["--precision", "full"],
