@@ -1,4 +1,5 @@
 #include <breccia/core/dispatch.hpp>
+#include <breccia/core/reducer.hpp>
 #include <breccia/formats/ell.hpp>
 #include <breccia/formats/row_kernels.hpp>
 
@@ -33,7 +34,8 @@ EllPattern checked_slots(const ExecutionSpace& space, int height, int width, int
                  copy_of(space, "columns", array, std::int64_t(height) * slots)};
   const int* const columns = ell.columns.data();
   const FirstIndex outside(space), gap(space), unsorted(space);
-  const auto check_row = KOKKOS_LAMBDA(int row) {
+  const auto check_row = KOKKOS_LAMBDA(std::int64_t index) {
+    const int row = int(index);
     int length = 0, previous = -1;
     for (int j = 0; j < slots; ++j) {
       const int column = columns[std::int64_t(j) * height + row];
@@ -43,11 +45,10 @@ EllPattern checked_slots(const ExecutionSpace& space, int height, int width, int
       if (column <= previous) unsorted.report(0);
       previous = column;
     }
-    return length;
+    return Single{{double(length)}};
   };
-  Kokkos::parallel_reduce(
-      "breccia::check_slots", Kokkos::RangePolicy<ExecutionSpace>(space, 0, height),
-      KOKKOS_LAMBDA(int row, std::int64_t& sum) { sum += check_row(row); }, ell.entries);
+  ell.entries = std::int64_t(
+      Reducer(space, serial_communicator()).run<Combine::sum, 1>("breccia::check_slots", height, check_row)[0]);
   if (const auto row = outside.get(space))
     fail("row ", *row, " has a column outside 0 to ", width - 1, " that is not -1, for padding");
   if (const auto row = gap.get(space)) fail("row ", *row, " has an entry after its padding");
@@ -57,19 +58,14 @@ EllPattern checked_slots(const ExecutionSpace& space, int height, int width, int
 
 int longest_row(const ExecutionSpace& space, const Pattern& pattern) {
   const int* const offsets = pattern.offsets.data();
-  const int rows = pattern.rows, stride = divide_up(rows, int(batch));
-  const auto measure = KOKKOS_LAMBDA(int first, int& most) {
-    BRECCIA_UNROLL
-    for (int u = 0; u < batch; ++u) {
-      const int row = smaller(first + u * stride, rows - 1);
-      most = larger(most, offsets[row + 1] - offsets[row]);
-    }
-  };
-  int longest = 0;
-  Kokkos::parallel_reduce("breccia::longest_row", Kokkos::RangePolicy<ExecutionSpace>(space, 0, stride), measure,
-                          Kokkos::Max<int>(longest));
-  space.fence();
-  return larger(longest, 0);
+  const int mean = pattern.mean_length();
+  const FirstIndex negated(space);
+  stream(
+      "breccia::longest_row", space, pattern.rows, KOKKOS_LAMBDA(int row) { return offsets[row + 1] - offsets[row]; },
+      KOKKOS_LAMBDA(int /*row*/, int length) {
+        if (length > mean) negated.report(-length);
+      });
+  return -negated.get(space).value_or(-mean);
 }
 
 // Columns and values go apart, since a GPU's cache cannot hold its threads' rows of both.

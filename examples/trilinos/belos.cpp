@@ -37,7 +37,7 @@ bool run(long side) {
   const auto problem = Teuchos::rcp(new Belos::LinearProblem<double, Columns, Operator>(a, x, b));
   problem->setRightPrec(cpr);
   const auto belos_parameters = Teuchos::parameterList();
-  belos_parameters->set("Convergence Tolerance", tolerance);
+  belos_parameters->set("Convergence Tolerance", tolerance).set("Num Blocks", 30);  // or it allocates 300 vectors
   Belos::PseudoBlockGmresSolMgr<double, Columns, Operator> gmres(problem, belos_parameters);
 
   breccia::trilinos::Solver solver(a);

@@ -144,15 +144,11 @@ double Model::assemble(double seconds) {
   for_each("waterflood::assemble", space, rows, equation, cell_cost);
   wells_.add_to(jacobian_, residual_, state_);
 
-  double worst = 0;
-  Kokkos::parallel_reduce(
-      "waterflood::imbalance", Kokkos::RangePolicy<ExecutionSpace>(space, 0, rows),
-      KOKKOS_LAMBDA(int row, double& most) {
-        const double imbalance = fabs(equation.residual(row)) * seconds / equation.cells(row / phases).pore_volume;
-        most = larger(most, smaller(+infinity, imbalance));  // in this order, NaN gives infinity
-      },
-      Kokkos::Max<double>(worst));
-  return imbalances_.emplace_back(jacobian_.halo().communicator()->max(worst));
+  const auto imbalance = KOKKOS_LAMBDA(std::int64_t row) {
+    const double volumes = fabs(equation.residual(row)) * seconds / equation.cells(row / phases).pore_volume;
+    return Single{{smaller(+infinity, volumes)}};  // in this order, NaN gives infinity
+  };
+  return imbalances_.emplace_back(reducer_.run<Combine::max, 1>("waterflood::imbalance", rows, imbalance)[0]);
 }
 
 void Model::correct(const Vector<const double>& x) {
@@ -177,21 +173,19 @@ void Model::correct(const Vector<const double>& x) {
   jacobian_.halo().update_ghosts(jacobian_.space(), reinterpret_cast<double*>(state.data()), 2);
 }
 
-double Model::over_ranks(double share) const {
-  jacobian_.halo().communicator()->all_reduce(Combine::sum, &share, 1);
-  return share;
-}
-
 double Model::in_place(int phase) const {
   const auto cells = cells_;
   const auto state = state_;
-  double total = 0;
-  Kokkos::parallel_reduce(
-      "waterflood::in_place", Kokkos::RangePolicy<ExecutionSpace>(jacobian_.space(), 0, jacobian_.block_rows()),
-      KOKKOS_LAMBDA(int i, double& sum) { sum += cells(i).pore_volume * content(phase, state(i)).value; }, total);
-  return over_ranks(total);
+  const auto amount = KOKKOS_LAMBDA(std::int64_t i) {
+    return Single{{cells(i).pore_volume * content(phase, state(i)).value}};
+  };
+  return reducer_.run<Combine::sum, 1>("waterflood::in_place", jacobian_.block_rows(), amount)[0];
 }
 
-double Model::net_production(int phase) const { return over_ranks(wells_.net_production(phase)); }
+double Model::net_production(int phase) const {
+  double rate = wells_.net_production(phase);
+  jacobian_.halo().communicator()->all_reduce(Combine::sum, &rate, 1);
+  return rate;
+}
 
 }  // namespace breccia::waterflood

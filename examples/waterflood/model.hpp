@@ -1,6 +1,7 @@
 #pragma once
 
 #include <breccia/core/block_matrix.hpp>
+#include <breccia/core/reducer.hpp>
 #include <breccia/examples/waterflood/well_terms.hpp>
 
 namespace breccia::waterflood {
@@ -41,11 +42,10 @@ class Model {
   double net_production(int phase) const;
 
  private:
-  double over_ranks(double share) const;
-
   WellTerms wells_;
   Stencil stencil_;  // until the end of construction
   BlockMatrix<double> jacobian_;
+  Reducer reducer_{jacobian_.space(), jacobian_.halo().communicator()};
   Vector<Cell> cells_;
   Vector<double> transmissibility_;  // for each block of the Jacobian
   Vector<State> state_;              // of the ghosts too, like cells_ and mobility_

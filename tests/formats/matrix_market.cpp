@@ -26,8 +26,8 @@ TEST_F(MatrixMarket, ThreadsKeepTheOrderOfALongFileAndTheLinesOfItsFaults) {
     Values values;
     for (int i = 1; i <= count; ++i) {
       values.push_back(i + 0.5);
-      body +=
-          text(i % 7 == 0 ? " " : "", i, ' ', i, ' ', i, ".5", ending, i % 1000 == 0 ? "% x" + ending + ending : "");
+      body += text(i % 7 == 0 ? " " : "", i, ' ', i, ' ', i, ".5", ending,
+                   i % 1000 == 0 ? text("% x", ending, ending) : "");
     }
     const auto file = [&](int promised, const std::string& lines) {
       return text(general, count, ' ', count, ' ', promised, '\n', lines);

@@ -91,11 +91,8 @@ class Shortage {
  private:
   static void allocated(Kokkos::Tools::SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
     if (std::string_view(label).rfind("breccia::", 0) != 0 || left-- != 0) return;
-    if (std::string_view(space.name) == MemorySpace::name()) {
-      MemorySpace().deallocate(const_cast<void*>(address), bytes);
-    } else {
-      PinnedSpace().deallocate(const_cast<void*>(address), bytes);
-    }
+    const auto release = [&](const auto& owner) { owner.deallocate(const_cast<void*>(address), bytes); };
+    std::string_view(space.name) == MemorySpace::name() ? release(MemorySpace()) : release(PinnedSpace());
     throw std::runtime_error("failed to allocate");
   }
 };
