@@ -91,8 +91,11 @@ class Shortage {
  private:
   static void allocated(Kokkos::Tools::SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
     if (std::string_view(label).rfind("breccia::", 0) != 0 || left-- != 0) return;
-    const auto release = [&](const auto& owner) { owner.deallocate(const_cast<void*>(address), bytes); };
-    std::string_view(space.name) == MemorySpace::name() ? release(MemorySpace()) : release(PinnedSpace());
+    if (std::string_view(space.name) == MemorySpace::name()) {  // NOLINT(bugprone-branch-clone): alike on a CPU
+      MemorySpace().deallocate(const_cast<void*>(address), bytes);
+    } else {
+      PinnedSpace().deallocate(const_cast<void*>(address), bytes);
+    }
     throw std::runtime_error("failed to allocate");
   }
 };
