@@ -4,7 +4,10 @@ set(rivals)
 if(BRECCIA_PERF)
   set(rivals MueLu)
 endif()
+# This guard makes Trilinos 13 ignore the components of every search but the first, ours or the user's.
+unset(Trilinos_CONFIG_INCLUDED)
 find_package(Trilinos REQUIRED COMPONENTS Kokkos Tpetra Ifpack2 Belos ${rivals} OPTIONAL_COMPONENTS Stratimikos)
+unset(Trilinos_CONFIG_INCLUDED)
 set(BRECCIA_MPI ON)
 set(KokkosKernels_DIR ${Trilinos_DIR}/../KokkosKernels)
 
