@@ -31,7 +31,8 @@ struct BlockCopy {
 template <class T>
 void copy_blocks(const ExecutionSpace& space, const Indices& sources, int size, bool transposed, const T* own,
                  int own_count, const T* received, T* target) {
-  with_constant<1, 2, 3, 4, 5, 6>(size, [&](auto b) {
+  // AMG's levels have size 1, whatever sizes the build has.
+  with_constant<1, BRECCIA_BLOCK_SIZES>(size, [&](auto b) {
     using Copy = BlockCopy<T, decltype(b)::value>;
     for_each("breccia::copy_blocks", space, std::int64_t(sources.size()) * (Copy::area / Copy::run),
              Copy{sources.data(), transposed, own, own_count, received, target}, Copy::run);

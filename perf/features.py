@@ -21,7 +21,7 @@ FEATURES: dict[str, list[str]] = {
     "DILU": ["--precond", "dilu"],
     "Jacobi": ["--precond", "jacobi"],
 }
-DIRECT_CELLS = 20_000  # beyond this, the direct method takes minutes
+DIRECT_CELLS = 20_000  # the most that the direct method is timed on
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:

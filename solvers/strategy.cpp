@@ -82,7 +82,7 @@ void Strategy<Scalar>::choose() {
   // But only it allows a preconditioner to vary, as the caller's may.
   const bool gmres = problem_.preconditioner || (multigrid && problem_.original == nullptr && !gmres_failed_);
   use_method(asked_.method != Method::automatic ? asked_.method : gmres ? Method::gmres : Method::bicgstab);
-  // Many BiCGStab iterations amplify the rounding of a preconditioner in float; a few of GMRES do not.
+  // Many iterations amplify the rounding of a preconditioner in float; the few that multigrid needs do not.
   if (chosen_.precision == Precision::automatic)
     chosen_.precision = multigrid || std::is_same_v<Scalar, float> ? Precision::mixed : Precision::full;
   if (problem_.preconditioner) chosen_.precision = Precision::full;
